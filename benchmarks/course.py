@@ -20,7 +20,7 @@ import psutil
 from nbclient import NotebookClient
 
 from minibpe.course.notebooks import answer_key, chapters
-from tests.panels import PANELS, make, moves
+from tests.widgets.panels import PANELS, make, moves
 
 
 def time_chapters() -> None:

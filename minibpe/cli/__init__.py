@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from minibpe.cli.arguments import parse
-from minibpe.display.plain import one_line
+from minibpe.display.escaping import one_line
 from minibpe.errors import MinibpeError
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from minibpe.cli import course, text
-from minibpe.display.plain import one_line
-from minibpe.formats.dispatch import WRITERS
+from minibpe.display.escaping import one_line
+from minibpe.formats.detection import WRITERS
 from minibpe.pipeline.patterns import DIGITS
 
 Run = Callable[[argparse.Namespace], None]

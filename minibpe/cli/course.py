@@ -8,10 +8,10 @@ from pathlib import Path
 
 from minibpe.course.lab import open_lab
 from minibpe.course.notebooks import chapters, copy_course
-from minibpe.display.plain import for_terminal
+from minibpe.display.escaping import for_terminal
 from minibpe.display.style import count
 from minibpe.errors import MinibpeError, number_between, whole_number
-from minibpe.formats.files import require_folder_of, write_atomically
+from minibpe.files import require_folder_of, write_atomically
 
 
 def _copy(folder: Path, solutions: bool = False) -> None:

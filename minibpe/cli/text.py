@@ -9,14 +9,14 @@ from itertools import chain, cycle
 from typing import Any
 
 import minibpe
-from minibpe.data.reader import read_documents
 from minibpe.data.vocabularies import MODELS, bundled_name
-from minibpe.display.plain import one_line, to_csv, to_table
+from minibpe.display.escaping import one_line, to_csv, to_table
+from minibpe.display.pieces import readable
 from minibpe.display.style import count
-from minibpe.display.text import readable
 from minibpe.errors import MinibpeError
-from minibpe.formats.files import UnreadableError, require_folder_of
-from minibpe.pipeline.tokenizer import AnyTokenizer
+from minibpe.files import UnreadableError, require_folder_of
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.reader import read_documents
 
 TRAINERS: dict[str, Callable[..., AnyTokenizer]] = {
     "char-bpe": minibpe.CharBPE.train,

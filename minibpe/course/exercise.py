@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from minibpe.course.guard import Attempt, attempt
+from minibpe.course.attempts import Attempt, attempt
 from minibpe.course.verdict import Verdict
 
 Arguments = tuple[Any, ...]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from minibpe.course.registry import find
 from minibpe.data import bundled
 from minibpe.errors import MinibpeError
-from minibpe.formats.files import write_atomically
+from minibpe.files import write_atomically
 
 Notebook = dict[str, Any]
 # The checksum of each chapter as it was handed to the learner.

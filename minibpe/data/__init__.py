@@ -1,8 +1,8 @@
 """Where text and tokenizers come from: the bundled datasets and learners' own files."""
 
-from minibpe.data.reader import read_documents
 from minibpe.data.texts import domain, moby_dick, udhr, udhr_languages
 from minibpe.data.tiktoken_cache import make_tiktoken_offline
+from minibpe.reader import read_documents
 
 __all__ = [
     "domain",

@@ -7,13 +7,13 @@ from pathlib import Path
 from minibpe.data import hub
 from minibpe.data.vocabularies import NAMES, bundled_name, load_bundled
 from minibpe.errors import MinibpeError, suggestion
-from minibpe.formats import dispatch
-from minibpe.pipeline.tokenizer import AnyTokenizer
+from minibpe.formats import detection
+from minibpe.models.tokenizer import AnyTokenizer
 
 
 def load(
     source: str | os.PathLike[str],
-    pattern: dispatch.Pattern = ...,
+    pattern: detection.Pattern = ...,
     special_tokens: Mapping[str, int] | None = None,
 ) -> AnyTokenizer:
     """A bundled tokenizer, an OpenAI model's, a file, a folder, or `org/model` from the hub.
@@ -42,4 +42,4 @@ def load(
                 "and so does a Hugging Face repository, written as org/model."
             )
         source = hub.tokenizer_folder(source)
-    return dispatch.read(Path(source), pattern, special_tokens)
+    return detection.read(Path(source), pattern, special_tokens)

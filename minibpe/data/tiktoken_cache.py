@@ -7,7 +7,7 @@ from pathlib import Path
 
 from minibpe.data import bundled
 from minibpe.data.vocabularies import OPENAI
-from minibpe.formats.files import write_atomically
+from minibpe.files import write_atomically
 
 # tiktoken names a cached file by the SHA-1 of the address that it would download.
 _ADDRESS = "https://openaipublic.blob.core.windows.net/encodings/{}.tiktoken"

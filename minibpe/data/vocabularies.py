@@ -6,8 +6,8 @@ from functools import cache
 
 from minibpe.data import bundled
 from minibpe.formats import bert_vocab, huggingface, model_config, rank_file, sentencepiece
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline.chat import TEMPLATES
-from minibpe.pipeline.tokenizer import AnyTokenizer
 
 # A rank file holds neither its pattern nor its special tokens.
 _END, _FILL = "<|endoftext|>", ("<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>")

@@ -1,7 +1,7 @@
 """Pictures: tokens as HTML, and plots."""
 
+from minibpe.display.pieces import readable
 from minibpe.display.plots import plot
-from minibpe.display.text import readable
 from minibpe.display.tokens import show, side_by_side
 
 __all__ = ["plot", "readable", "show", "side_by_side"]

@@ -7,11 +7,11 @@ import numpy as np
 
 from minibpe.display import style
 from minibpe.display.charts import Chart, label
+from minibpe.display.pieces import readable
 from minibpe.display.style import Picture, heading, quiet, tag
-from minibpe.display.text import readable
 from minibpe.display.tokens import chip, side_by_side
 from minibpe.experiments.glitches import Table, containing
-from minibpe.pipeline.tokenizer import AnyTokenizer
+from minibpe.models.tokenizer import AnyTokenizer
 
 _SHOWN = 6
 _BINS = 40

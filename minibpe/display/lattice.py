@@ -6,10 +6,10 @@ from itertools import accumulate, pairwise
 
 from minibpe.display import style
 from minibpe.display.charts import svg
+from minibpe.display.pieces import readable
 from minibpe.display.style import Picture, count, heading, quiet, tag
-from minibpe.display.text import readable
 from minibpe.display.tokens import chips
-from minibpe.experiments.paths import Edge, Path, Survey
+from minibpe.experiments.word_lattice import Edge, Path, Survey
 
 _CELL, _LANE, _MARGIN = 74, 42, 24
 _MONOSPACE = "Menlo, Consolas, DejaVu Sans Mono, monospace"

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from minibpe.algorithms.bpe import Pair, Step, Word
 from minibpe.display import style
+from minibpe.display.pieces import readable, readable_html
 from minibpe.display.style import Picture, count, heading, quiet, tag, tint
-from minibpe.display.text import readable, readable_html
 from minibpe.display.tokens import chip
 from minibpe.experiments.replay import Candidate, Node, Replay
 

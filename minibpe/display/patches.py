@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from minibpe.display import style
 from minibpe.display.charts import label, shape, svg
+from minibpe.display.pieces import readable
 from minibpe.display.style import Picture, count, heading, quiet, tag
-from minibpe.display.text import readable
 from minibpe.display.tokens import chips
 from minibpe.experiments.patches import patch_starts
 

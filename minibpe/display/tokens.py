@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from html import escape
 
 from minibpe.display import style
+from minibpe.display.pieces import is_partial, readable, readable_html
 from minibpe.display.style import Picture, count, quiet, tag, tint
-from minibpe.display.text import is_partial, readable, readable_html
-from minibpe.pipeline.tokenizer import AnyTokenizer
-from minibpe.pipeline.tokens import Token, Tokens
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.tokens import Token, Tokens
 
 # A browser needs half a second for 5,000 chips, and nobody reads that many.
 MAX_DRAWN = 300

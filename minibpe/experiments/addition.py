@@ -8,8 +8,8 @@ import numpy as np
 
 from minibpe.errors import MinibpeError, one_of, whole_number
 from minibpe.experiments.network import Ints, Network
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline.patterns import DIGITS
-from minibpe.pipeline.tokenizer import AnyTokenizer
 
 SCHEMES = tuple(DIGITS)
 PROBLEMS = 100_000

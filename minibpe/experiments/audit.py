@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline.decoders import BYTE_PIECE
-from minibpe.pipeline.tokenizer import AnyTokenizer
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from minibpe.data.loading import load
-from minibpe.data.reader import read_documents
 from minibpe.data.vocabularies import MODELS
 from minibpe.errors import MinibpeError, number_between, whole_number
-from minibpe.pipeline.tokenizer import AnyTokenizer, Tokenizer, require_text
+from minibpe.models.tokenizer import AnyTokenizer, Tokenizer, require_text
+from minibpe.reader import read_documents
 
 if TYPE_CHECKING:
     from pandas import DataFrame

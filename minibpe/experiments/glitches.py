@@ -11,7 +11,7 @@ import numpy as np
 from minibpe.data import bundled
 from minibpe.data.loading import load
 from minibpe.experiments.network import Floats, Ints
-from minibpe.pipeline.tokenizer import AnyTokenizer, Tokenizer
+from minibpe.models.tokenizer import AnyTokenizer, Tokenizer
 
 # UTF-8 has no use for these, so no text can have trained their rows.
 IMPOSSIBLE_BYTES = tuple(bytes([value]) for value in range(0xF5, 0x100))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from minibpe.data.loading import load
 from minibpe.data.texts import udhr, udhr_languages
 from minibpe.data.vocabularies import NAMES
-from minibpe.pipeline.training import progress
+from minibpe.models.training import progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from minibpe.pipeline.training import progress
+from minibpe.models.training import progress
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]

@@ -10,7 +10,7 @@ import numpy as np
 
 from minibpe.data.texts import domain, moby_dick, udhr, udhr_languages
 from minibpe.errors import one_of
-from minibpe.pipeline.byte_bpe import BYTES, ByteBPE
+from minibpe.models.byte_bpe import BYTES, ByteBPE
 
 CORPORA = ("Moby-Dick", "50 languages", "Proteins")
 MEASURED_SIZES = (256, 512, 1024, 2048, 4096, 8192, 16384)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from minibpe.models.wordpiece import UNKNOWN, WordPiece, with_cls_and_sep
 from minibpe.pipeline.bert import BertNormalizer, BertSplitter
 from minibpe.pipeline.decoders import WordPieceDecoder
 from minibpe.pipeline.stages import Stages
-from minibpe.pipeline.wordpiece import UNKNOWN, WordPiece, with_cls_and_sep
 
 SPECIAL_TOKENS = ("[PAD]", UNKNOWN, "[CLS]", "[SEP]", "[MASK]")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from minibpe.formats import files
+from minibpe import files
 from minibpe.pipeline.stages import Stages
 
 NAME, TEMPLATE_NAME = "tokenizer_config.json", "chat_template.jinja"

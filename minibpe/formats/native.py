@@ -5,18 +5,18 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from minibpe.formats.checks import field, pairs
 from minibpe.formats.printable import from_printable, to_printable
+from minibpe.formats.validation import field, pairs
+from minibpe.models.byte_bpe import ByteBPE
+from minibpe.models.char_bpe import CharBPE, Spelling
+from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.sentencepiece_unigram import SentencePieceUnigram
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.unigram import Unigram
+from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline import bert, decoders, normalizers, splitters, steps
-from minibpe.pipeline.byte_bpe import ByteBPE
-from minibpe.pipeline.char_bpe import CharBPE, Spelling
 from minibpe.pipeline.character_map import CharacterMap
-from minibpe.pipeline.fallback_bpe import Fallback, FallbackBPE
-from minibpe.pipeline.sentencepiece_unigram import SentencePieceUnigram
 from minibpe.pipeline.stages import Stages
-from minibpe.pipeline.tokenizer import AnyTokenizer
-from minibpe.pipeline.unigram import Unigram
-from minibpe.pipeline.wordpiece import WordPiece
 
 VERSION = 1
 

@@ -6,7 +6,7 @@ Both accept nearly the same patterns, and read a few of them differently without
 import re
 from collections.abc import Iterator
 
-from minibpe.formats.checks import unsupported
+from minibpe.formats.validation import unsupported
 
 _ESCAPE = r"\\[pPxN]\{[^}]*\}|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\."
 _SET = rf"\[\^?\]?(?:{_ESCAPE}|[^\]\\])*\]"

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from minibpe.errors import MinibpeError
+from minibpe.models.bpe import merges_of
+from minibpe.models.byte_bpe import ByteBPE
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline import patterns
-from minibpe.pipeline.bpe import merges_of
-from minibpe.pipeline.byte_bpe import ByteBPE
 from minibpe.pipeline.decoders import ByteDecoder
 from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.stages import Stages
-from minibpe.pipeline.tokenizer import AnyTokenizer
 
 if TYPE_CHECKING:
     import tiktoken

@@ -3,18 +3,18 @@
 import base64
 import struct
 
-from minibpe.formats.checks import unsupported
 from minibpe.formats.protobuf import Message
+from minibpe.formats.validation import unsupported
+from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.sentencepiece_unigram import SentencePieceUnigram
+from minibpe.models.tokenizer import Tokenizer
 from minibpe.pipeline import patterns
 from minibpe.pipeline.character_map import CharacterMap
 from minibpe.pipeline.decoders import SPACE_MARK, SpaceMarkDecoder, marks_start_words
-from minibpe.pipeline.fallback_bpe import Fallback, FallbackBPE
 from minibpe.pipeline.normalizers import Prepend, Replace
-from minibpe.pipeline.sentencepiece_unigram import SentencePieceUnigram
 from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.stages import Stages
 from minibpe.pipeline.steps import Step
-from minibpe.pipeline.tokenizer import Tokenizer
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 _ALGORITHMS = {1: "unigram", 2: "bpe", 3: "word", 4: "char"}

@@ -1,1 +1,1 @@
-"""From text to ids and back: normalize, split, segment, decode. Also the tokenizer classes."""
+"""The stages round a model: special tokens, normalizing, splitting, decoding, chat."""

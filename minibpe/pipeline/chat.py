@@ -35,7 +35,7 @@ def render(
     While the template runs, whatever in a message could become a special token has one character
     swapped for a stand-in. So only the template's own special tokens are found in the result.
     """
-    from minibpe.pipeline.templates import run_template  # Jinja is slow to import
+    from minibpe.pipeline.template_sandbox import run_template  # Jinja is slow to import
 
     source = _choose(stages, template)
     _check(messages)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import tiktoken
 
-    from minibpe.pipeline.byte_bpe import ByteBPE
-    from minibpe.pipeline.tokenizer import Tokenizer
-    from minibpe.pipeline.tokens import Tokens
+    from minibpe.models.byte_bpe import ByteBPE
+    from minibpe.models.tokenizer import Tokenizer
+    from minibpe.models.tokens import Tokens
 
 read_documents: Callable[[Path], Iterable[str]]
 save: "Callable[[Tokenizer[str] | Tokenizer[bytes], Path, str], None]"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 
-from minibpe.pipeline.added import Finder
 from minibpe.pipeline.decoders import Decoder
 from minibpe.pipeline.normalizers import RepairSurrogates
 from minibpe.pipeline.steps import Step, Traced, run_steps, trace_steps
+from minibpe.pipeline.whole_tokens import Finder
 
 _SPACE_AFTER_WORD = re.compile(r" (?<=\S )")
 _WHITE_SPACE = " " + "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c != " ")

@@ -6,7 +6,7 @@ from minibpe.data.loading import load
 from minibpe.data.vocabularies import MODELS
 from minibpe.display.style import Picture, message, quiet
 from minibpe.display.tokens import side_by_side
-from minibpe.pipeline.tokenizer import AnyTokenizer
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.widgets import controls
 from minibpe.widgets.panel import Panel, Values
 from minibpe.widgets.upload import START, Upload

@@ -5,12 +5,12 @@ import warnings
 from html import escape
 from typing import Any
 
-from minibpe.data.reader import Options, check_upload_size, read_upload
-from minibpe.data.reader.options import MAX_UPLOAD, MB
 from minibpe.display import style
-from minibpe.display.plain import one_line
+from minibpe.display.escaping import one_line
 from minibpe.display.style import Picture, count, message, tag
 from minibpe.errors import MinibpeError
+from minibpe.reader import Options, check_upload_size, read_upload
+from minibpe.reader.options import MAX_UPLOAD, MB
 from minibpe.widgets import controls
 from minibpe.widgets.panel import Panel, Values
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from minibpe import files
 from minibpe.course.registry import all_exercises
 from minibpe.errors import MinibpeError
-from minibpe.formats import files
 
 MAX_NOTEBOOK = 64 << 20
 # Notebook commands, which are not Python.

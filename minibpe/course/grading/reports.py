@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from minibpe.course.grading.marking import Marks, exercises_of
 from minibpe.course.registry import find
 from minibpe.course.verdict import Outcome
-from minibpe.display.plain import for_terminal, one_line, to_csv, to_table
+from minibpe.display.escaping import for_terminal, one_line, to_csv, to_table
 
 _SIGNS: dict[Outcome, str] = {"passed": "+", "wrong": "x", "not attempted": "."}
 _HARDEST = 8

@@ -6,7 +6,7 @@ from typing import Any
 import regex
 
 from minibpe.formats import oniguruma
-from minibpe.formats.checks import field, unsupported
+from minibpe.formats.validation import field, unsupported
 from minibpe.pipeline import bert_tables, decoders, normalizers, patterns
 from minibpe.pipeline.bert import BertNormalizer, BertSplitter
 from minibpe.pipeline.character_map import CharacterMap

@@ -4,18 +4,18 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from minibpe.formats import checks
-from minibpe.formats.checks import field, unsupported
+from minibpe.formats import validation
 from minibpe.formats.huggingface import components
 from minibpe.formats.huggingface.components import Json, flatten
 from minibpe.formats.printable import from_printable
-from minibpe.pipeline.byte_bpe import ByteBPE
+from minibpe.formats.validation import field, unsupported
+from minibpe.models.byte_bpe import ByteBPE
+from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.unigram import Unigram
+from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline.decoders import SPACE_MARK, ByteDecoder
-from minibpe.pipeline.fallback_bpe import Fallback, FallbackBPE
 from minibpe.pipeline.stages import Stages
-from minibpe.pipeline.tokenizer import AnyTokenizer
-from minibpe.pipeline.unigram import Unigram
-from minibpe.pipeline.wordpiece import WordPiece
 
 
 def read(document: Json) -> AnyTokenizer:
@@ -119,7 +119,7 @@ def _bpe(
             raise unsupported(f"BPE with {setting}")
     pairs = [m.split(" ") if isinstance(m, str) else m for m in field(model, "merges", list)]
     special = stages.special_tokens.keys()
-    merges = [(a, b) for a, b in checks.pairs(pairs) if special.isdisjoint((a, b, a + b))]
+    merges = [(a, b) for a, b in validation.pairs(pairs) if special.isdisjoint((a, b, a + b))]
     whole_words = bool(model.get("ignore_merges"))
 
     if not byte_level:

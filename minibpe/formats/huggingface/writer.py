@@ -11,20 +11,20 @@ from minibpe.errors import MinibpeError
 from minibpe.formats import oniguruma
 from minibpe.formats.huggingface.components import Json
 from minibpe.formats.printable import to_printable
+from minibpe.models.byte_bpe import ByteBPE
+from minibpe.models.char_bpe import CharBPE
+from minibpe.models.fallback_bpe import FallbackBPE
+from minibpe.models.sentencepiece_unigram import SentencePieceUnigram
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.unigram import Unigram
+from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline import decoders, normalizers
 from minibpe.pipeline.bert import BertNormalizer, BertSplitter
-from minibpe.pipeline.byte_bpe import ByteBPE
-from minibpe.pipeline.char_bpe import CharBPE
 from minibpe.pipeline.character_map import CharacterMap
 from minibpe.pipeline.decoders import SPACE_MARK
-from minibpe.pipeline.fallback_bpe import FallbackBPE
-from minibpe.pipeline.sentencepiece_unigram import SentencePieceUnigram
 from minibpe.pipeline.splitters import Metaspace, Split
 from minibpe.pipeline.stages import Stages
 from minibpe.pipeline.steps import Step
-from minibpe.pipeline.tokenizer import AnyTokenizer
-from minibpe.pipeline.unigram import Unigram
-from minibpe.pipeline.wordpiece import WordPiece
 
 _BYTE_LEVEL = {
     "type": "ByteLevel",

@@ -1,0 +1,153 @@
+"""Choosing the reader for a file by its content, and the writer for a format."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from types import EllipsisType
+
+from minibpe import files
+from minibpe.errors import MinibpeError, one_of
+from minibpe.formats import (
+    bert_vocab,
+    gpt2_pair,
+    huggingface,
+    model_config,
+    native,
+    rank_file,
+    sentencepiece,
+    validation,
+)
+from minibpe.models.tokenizer import AnyTokenizer
+
+WRITERS = {"minibpe": native.write, "huggingface": huggingface.write, "tiktoken": rank_file.write}
+# How each kind of file starts. A folder with several kinds is read from the first listed.
+_SIGNS = {
+    "whole": r'\s*\{\s*"((format|version)"\s*:\s*"|(added_tokens|decoder|model)"\s*:\s*[\[{n])',
+    "sentencepiece": r"\n[\x80-\xff]?[\x00-\x7f]\n[\x01-\xff].*\x15",
+    "ranks": r"[A-Za-z0-9+/]+=* \d+\n([A-Za-z0-9+/]+=* \d+\n){8}",
+    "merges": r"#version|(\S+ \S+\n){8}",
+    "wordpieces": r"(?m)(.*\n)?\[UNK\] *$",
+    "ids": r'\s*\{(\s*"([^"\\]|\\.)+"\s*:\s*\d+\s*,){8}',
+    "json": r"\s*\{",
+    "pointer": r"version https://git-lfs",
+}
+_LOOK_AHEAD = 1 << 16
+
+Pattern = str | None | EllipsisType
+
+
+def save(tokenizer: AnyTokenizer, path: Path, format: str) -> None:
+    content = WRITERS[one_of("format", format, WRITERS)](tokenizer)
+    files.write_atomically(
+        path / "tokenizer.json" if format == "huggingface" and path.is_dir() else path, content
+    )
+
+
+def read(
+    path: Path, pattern: Pattern = ..., special_tokens: Mapping[str, int] | None = None
+) -> AnyTokenizer:
+    try:
+        path = _choose(path) if path.is_dir() else path
+        return validation.consistent(_parse(path, pattern, special_tokens))
+    except json.JSONDecodeError as error:
+        cause = f"it is cut off, damaged or not JSON (line {error.lineno}: {error.msg})"
+    except RecursionError:
+        cause = "it is nested too deeply to be a tokenizer"
+    except files.UnreadableError:
+        raise
+    except (ValueError, OSError) as error:
+        cause = str(error).removesuffix(".")
+    except (TypeError, LookupError, AttributeError, OverflowError) as error:
+        cause = f"a part of it does not have the form that its format needs ({error})"
+    raise MinibpeError(f"Cannot load {path}: {cause}.")
+
+
+def _kind(content: bytes) -> str | None:
+    start = content[:_LOOK_AHEAD]
+    text = start.decode("latin-1") if start[:1] == b"\n" else files.as_text(start, errors="ignore")
+    return next(
+        (kind for kind, sign in _SIGNS.items() if re.match(sign, text, re.DOTALL | re.ASCII)), None
+    )
+
+
+def _find(folder: Path) -> dict[str | None, list[Path]]:
+    found: dict[str | None, list[Path]] = {}
+    for path in sorted(filter(Path.is_file, folder.iterdir())):
+        with path.open("rb") as file:
+            found.setdefault(_kind(file.read(_LOOK_AHEAD)), []).append(path)
+    return found
+
+
+def _only(paths: list[Path], what: str, usual_name: str = "") -> Path:
+    paths = [path for path in paths if path.name == usual_name] or paths
+    if len(paths) != 1:
+        names = ", ".join(path.name for path in paths)
+        fix = f"several: {names}. Keep one, or load it by its path" if paths else "none"
+        raise ValueError(f"it needs one {what}, and the folder has {fix}")
+    return paths[0]
+
+
+def _choose(folder: Path) -> Path:
+    if (folder / "tokenizer.json").is_file():
+        return folder / "tokenizer.json"
+    found = _find(folder)
+    return _only(
+        next((found[kind] for kind in list(_SIGNS)[:5] if kind in found), []), "tokenizer file"
+    )
+
+
+def _parse(path: Path, pattern: Pattern, special: Mapping[str, int] | None) -> AnyTokenizer:
+    content = files.read_bytes(path)
+    kind = _kind(content)
+    if kind == "ranks":
+        if pattern is ...:
+            raise ValueError(
+                "a rank file does not hold its pattern. Pass pattern='o200k', 'cl100k', 'gpt2', "
+                "'llama3', a regular expression, or None"
+            )
+        tokenizer: AnyTokenizer = rank_file.read(files.as_text(content).encode(), pattern, {})
+    elif kind in ("ids", "merges"):
+        other = ("merges", "merges.txt") if kind == "ids" else ("ids", "vocab.json")
+        companion = files.read_bytes(
+            _only(_find(path.parent).get(other[0], []), other[1], other[1])
+        )
+        ids, merges = (content, companion) if kind == "ids" else (companion, content)
+        tokenizer = gpt2_pair.read(
+            json.loads(ids), files.as_text(merges), "gpt2" if pattern is ... else pattern
+        )
+    elif pattern is not ... and kind is not None:
+        raise ValueError("this kind of file has its own pre-split. Leave out pattern")
+    elif kind == "sentencepiece":
+        tokenizer = sentencepiece.read(content)
+    elif kind == "wordpieces":
+        tokenizer = bert_vocab.read(files.as_text(content), model_config.read(path.parent))
+    elif kind in ("whole", "json"):
+        document = json.loads(content)
+        if document.get("format") == "minibpe":
+            return _with_special(native.read(document), special)
+        if "model" not in document:
+            raise ValueError("it is JSON, but not a tokenizer. Look for tokenizer.json")
+        tokenizer = huggingface.read(document)
+    elif kind == "pointer":
+        raise ValueError("it is only a Git LFS pointer. Fetch the real file with git lfs pull")
+    else:
+        raise ValueError(
+            "it is not a tokenizer.json, a SentencePiece model, a tiktoken rank file, "
+            "a vocab.json, a vocab.txt or a file of minibpe's own"
+        )
+    configured = tokenizer.with_stages(
+        model_config.apply(model_config.read(path.parent), tokenizer.stages)
+    )
+    return _with_special(configured, special)
+
+
+def _with_special(tokenizer: AnyTokenizer, special: Mapping[str, int] | None) -> AnyTokenizer:
+    if not special:
+        return tokenizer
+    if not isinstance(special, Mapping):
+        raise ValueError("special_tokens must map each token to its id")
+    return tokenizer.with_stages(
+        replace(tokenizer.stages, special_tokens={**tokenizer.special_tokens, **special})
+    )

@@ -1,0 +1,83 @@
+"""Checks for what a file claims. They raise ValueError; the loader adds the file's name."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from minibpe.formats.printable import from_printable, to_printable
+from minibpe.models.bpe import BPE
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.unigram import Unigram
+
+Kind = TypeVar("Kind")
+
+
+def field(record: object, name: str, kind: type[Kind]) -> Kind:
+    """`record[name]`, which must be there and be of the right kind."""
+    if not isinstance(record, Mapping) or name not in record:
+        raise ValueError(f"{name!r} is missing")
+    if not isinstance(value := record[name], kind):
+        raise ValueError(f"{name!r} should be {kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+def unsupported(feature: str) -> ValueError:
+    return ValueError(f"it uses {feature}; minibpe does not support that")
+
+
+def pairs(merges: Iterable[object]) -> list[tuple[str, str]]:
+    checked = []
+    for merge in merges:
+        match merge:
+            case [str(left), str(right)]:
+                checked.append((left, right))
+            case _:
+                raise ValueError(f"the merge {merge!r} is not a pair of pieces")
+    return checked
+
+
+def consistent(tokenizer: AnyTokenizer) -> AnyTokenizer:
+    """The tokenizer, if every id that it can give has exactly one piece."""
+    vocab: Mapping[Any, int] = tokenizer.vocab
+    stages = tokenizer.stages
+    whole = stages.whole_tokens
+    # An added token may be one of the pieces as well, and then has that piece's id.
+    shared = {id for text, id in tokenizer.added_tokens.items() if id in _ids_of(text, vocab)}
+    ids = [*vocab.values(), *(id for id in whole.values() if id not in shared)]
+    unknown = [] if tokenizer.unknown_id is None else [tokenizer.unknown_id]
+    named = [*stages.before, *stages.after, *unknown]
+    if bad := [id for id in ids + named if type(id) is not int or not 0 <= id < 2**31]:
+        raise ValueError(f"{bad[0]!r} is not a valid id")
+    if len(known := set(ids)) < len(ids):
+        raise ValueError(f"the id {Counter(ids).most_common(1)[0][0]} belongs to two tokens")
+    if missing := [id for id in named if id not in known]:
+        raise ValueError(f"the id {missing[0]} is used but has no token")
+    if not vocab or not all(vocab) or not all(whole):
+        raise ValueError("the vocabulary is empty, or has an empty token")
+    "".join(text for text in [*vocab, *whole] if isinstance(text, str)).encode()  # lone surrogates
+    if not all(isinstance(text, str) for text in [*whole, *stages.roles.values()]):
+        raise ValueError("a special token is not text")
+
+    if isinstance(tokenizer, BPE):
+        ranks = tokenizer.ranks or {}
+        if not all(piece in vocab and math.isfinite(rank) for piece, rank in ranks.items()):
+            raise ValueError("a score has no piece, or is not a finite number")
+    if isinstance(tokenizer, BPE) and tokenizer.stores_merges:
+        for left, right in tokenizer.merges:
+            if left not in vocab or right not in vocab or left + right not in vocab:
+                shown = [to_printable(p) if isinstance(p, bytes) else p for p in (left, right)]
+                raise ValueError(f"the merge {shown} needs a piece that is not in the vocabulary")
+    if isinstance(tokenizer, Unigram):
+        for piece, score in tokenizer.scores.items():
+            if piece not in vocab or not math.isfinite(score):
+                raise ValueError(f"the score of {piece!r} has no piece, or is not a finite number")
+    return tokenizer
+
+
+def _ids_of(text: str, vocab: Mapping[Any, int]) -> list[int | None]:
+    spellings: list[str | bytes] = [text, text.encode()]
+    with suppress(ValueError):
+        spellings.append(from_printable(text))
+    return [vocab.get(spelling) for spelling in spellings]

@@ -1,0 +1,147 @@
+"""Character BPE, as in Sennrich, Haddow and Birch (2016)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from minibpe.algorithms import bpe_fast
+from minibpe.algorithms.bpe import TIE_BREAKS, Pair, Word
+from minibpe.errors import MinibpeError, one_of, whole_number
+from minibpe.models import training
+from minibpe.models.bpe import BPE
+from minibpe.models.tokenizer import Cut
+from minibpe.pipeline import patterns
+from minibpe.pipeline.decoders import UNKNOWN, EndOfWordDecoder
+from minibpe.pipeline.splitters import Split
+from minibpe.pipeline.stages import Stages
+
+# No vocabulary holds a lone surrogate, so this stands for a character that must stay unknown.
+_UNSPELLABLE = "\ud800"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a word becomes its starting symbols."""
+
+    end_of_word: str | None = None
+    attached: bool = False
+
+    def symbols(self, word: str) -> Word[str]:
+        marker = self.end_of_word
+        if marker is None or regex.match(r"\s", word):
+            return tuple(word)
+        # A one-character marker that is typed in the text must not pass for the real one.
+        characters = [_UNSPELLABLE if character == marker else character for character in word]
+        if self.attached:
+            return (*characters[:-1], characters[-1] + marker)
+        return (*characters, marker)
+
+
+class CharBPE(BPE[str]):
+    """BPE on the characters of words. A character that training never saw becomes `<unk>`.
+
+    White space is never merged. With an end-of-word marker, one space between words is implied.
+
+    >>> tokenizer = CharBPE.train({"low": 5, "newest": 6, "widest": 3}, num_merges=4)
+    >>> tokenizer.tokenize("slowest!").pieces
+    ['s', 'l', 'o', 'w', 'est', '<unk>']
+    """
+
+    def __init__(
+        self,
+        vocab: Mapping[str, int],
+        stages: Stages,
+        merges: Sequence[Pair[str]],
+        unknown_id: int,
+        spelling: Spelling,
+    ) -> None:
+        super().__init__(vocab, stages, merges)
+        self._unknown_id = unknown_id
+        self._spelling = spelling
+
+    @classmethod
+    def train(
+        cls,
+        corpus: training.Corpus,
+        vocab_size: int | None = None,
+        *,
+        num_merges: int | None = None,
+        end_of_word: str | None = None,
+        attach_end_of_word: bool = False,
+        special_tokens: Iterable[str] = (),
+        tie_break: str = "smallest",
+        min_frequency: int = 1,
+    ) -> "CharBPE":
+        """Learn merges. Id 0 is `<unk>`, then come the alphabet, merges and special tokens.
+
+        `end_of_word` is a symbol of its own, or with `attach_end_of_word` part of the last letter.
+        """
+        one_of("tie_break", tie_break, TIE_BREAKS)
+        whole_number("min_frequency", min_frequency, 1)
+        spelling = _spelling(end_of_word, attach_end_of_word)
+        special = training.number_special_tokens(special_tokens)
+        pattern = patterns.WORDS_AND_UNUSUAL_SPACES if end_of_word else patterns.WORDS_AND_SPACES
+        stages = Stages(
+            EndOfWordDecoder(end_of_word),
+            splitters=(Split(pattern, "Removed", invert=True),),
+            special_tokens={UNKNOWN: 0} | special,
+        )
+
+        counts = training.count_words(corpus, stages)
+        if clash := next((word for word in counts if end_of_word and end_of_word in word), None):
+            raise MinibpeError(
+                f"The corpus holds the end-of-word marker {end_of_word!r}, in {clash[:40]!r}. "
+                "Choose an end_of_word that the text does not use."
+            )
+        characters = {" ", *"".join(counts)}
+        # Any letter may end a word, whether or not it did in the corpus.
+        alphabet = sorted(characters.union(*map(spelling.symbols, characters)))
+        wanted = training.merges_wanted(
+            vocab_size, num_merges, len(alphabet), len(stages.special_tokens)
+        )
+        trainer = bpe_fast.train({spelling.symbols(w): n for w, n in counts.items()}, tie_break)
+        merges = training.take_merges(trainer, wanted, len(alphabet), min_frequency)
+
+        pieces = [*alphabet, *(left + right for left, right in merges)]
+        vocab = {piece: id for id, piece in enumerate(pieces, start=1)}
+        special = training.number_after_unknown(special, UNKNOWN, len(pieces))
+        return cls(vocab, replace(stages, special_tokens=special), merges, 0, spelling)
+
+    @property
+    def unknown_id(self) -> int:
+        return self._unknown_id
+
+    @property
+    def spelling(self) -> Spelling:
+        return self._spelling
+
+    def _symbols(self, word: str) -> Word[str]:
+        return self._spelling.symbols(word)
+
+    def _ids(self, pieces: Word[str]) -> Sequence[int]:
+        return [self._vocab.get(piece, self._unknown_id) for piece in pieces]
+
+    def _spell(self, special_token: str) -> str:
+        return special_token
+
+    def _cut(self, word: str) -> list[Cut]:
+        pieces = self._segment(word)
+        cuts = []
+        end = 0
+        for id, piece in zip(self._ids(pieces), pieces, strict=True):
+            start, end = end, min(end + len(piece), len(word))  # the marker covers no text
+            cuts.append((id, start, end))
+        return cuts
+
+
+def _spelling(end_of_word: object, attached: bool) -> Spelling:
+    if end_of_word is None:
+        if attached:
+            raise MinibpeError("attach_end_of_word needs a marker. Also pass end_of_word='</w>'.")
+        return Spelling()
+    if not isinstance(end_of_word, str) or not regex.fullmatch(r"[^\s\p{Cs}]+", end_of_word):
+        raise MinibpeError(
+            f"end_of_word must be None or text without spaces, such as '</w>'; got {end_of_word!r}."
+        )
+    return Spelling(end_of_word, bool(attached))

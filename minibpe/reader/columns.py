@@ -1,0 +1,56 @@
+"""Choosing the column that holds the text."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from minibpe.errors import suggestion
+from minibpe.reader.options import Options, option
+
+# Numbers, dates, times, amounts and flags: cells that nobody means by "the text".
+_NOT_PROSE = re.compile(r"[\W\d_]*|[\d:.+-]+T[\d:.+-]+Z?|true|false|n/?a|nan|null", re.IGNORECASE)
+
+
+def fold(name: str) -> str:
+    """A column's name, without the differences that people do not mean."""
+    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())
+
+
+def listing(names: Sequence[str]) -> str:
+    shown = [repr(name.strip()[:40]) for name in names if name.strip()]
+    return ", ".join(shown[:20]) + (f" and {len(shown) - 20} more" if len(shown) > 20 else "")
+
+
+def missing(names: Sequence[str], options: Options) -> Exception:
+    close = suggestion(str(options.column), [name.strip() for name in names])
+    return options.error(
+        f"it has no column {options.column!r}.{close} Its columns are {listing(names) or 'none'}"
+    )
+
+
+def named(names: Sequence[str], options: Options) -> int:
+    """The position of the column that was asked for. An exact match wins."""
+    wanted = str(options.column)
+    found = [at for at, name in enumerate(names) if name == wanted]
+    found = found or [at for at, name in enumerate(names) if fold(name) == fold(wanted)]
+    if len(found) > 1:
+        raise options.error(f"{len(found)} columns are named {wanted!r}. Rename all but one")
+    if not found:
+        raise missing(names, options)
+    return found[0]
+
+
+def only_text(names: Sequence[str], cells: Mapping[int, Sequence[str]], options: Options) -> int:
+    """The position of the one column that holds text. With two, the caller must choose."""
+    prose = [at for at in cells if not all(_NOT_PROSE.fullmatch(c.strip()) for c in cells[at])]
+    if len(names) == 1:
+        prose = [0]
+    if len(prose) != 1:
+        choices = [names[at] for at in prose] or list(names)
+        raise options.error(
+            f"which column holds the text? It could be {listing(choices)}. "
+            f"Pass {option('column', choices[-1].strip()[:40])}"
+        )
+    if names[prose[0]]:
+        options.note(f"read the column {names[prose[0]].strip()[:40]!r}")
+    return prose[0]

@@ -1,0 +1,158 @@
+"""From a path, standard input or an upload to documents."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from minibpe import files
+from minibpe.errors import MinibpeError
+from minibpe.reader import options as limits
+from minibpe.reader.decoding import decode
+from minibpe.reader.options import MB, NotTextError, Options
+from minibpe.reader.records import read_json
+from minibpe.reader.tables import read_delimited
+from minibpe.reader.workbooks import read_zip
+
+_REFUSED = {
+    rb"\s*%PDF-\d": "a PDF",
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel file",
+    rb"\{\\rtf": "a rich text (RTF) file",
+    rb"\x89PNG": "a PNG picture",
+    rb"\xff\xd8\xff": "a JPEG picture",
+    rb"GIF8[79]a": "a GIF picture",
+    rb"RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0|\0...ftyp(hei|avi|mif)": "a picture",
+    rb"PAR1\x15": "a Parquet file",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|7z\xbc\xaf|.{257}ustar[\0 ]": "an archive",
+}
+_DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+_JSON = (".json", ".jsonl", ".ndjson")
+
+
+def read_text(
+    path: str | os.PathLike[str],
+    column: str | None = None,
+    encoding: str | None = None,
+    *,
+    keep_crlf: bool = False,
+) -> str:
+    """A file or a folder as one text. The cells of a table's `column` are joined with newlines.
+
+    The path "-" is standard input. Whatever had to be guessed is reported in a warning.
+    """
+    documents, size = [], 0
+    for document in read_documents(path, column, encoding, keep_crlf=keep_crlf):
+        documents.append(document)
+        if (size := size + len(document)) > limits.MAX_FILE:
+            raise Options(str(path)).error(
+                f"its text is over the limit of {limits.MAX_FILE // MB} MB"
+            )
+    return "\n".join(documents)
+
+
+def read_documents(
+    path: str | os.PathLike[str],
+    column: str | None = None,
+    encoding: str | None = None,
+    *,
+    keep_crlf: bool = False,
+) -> Iterator[str]:
+    """As `read_text`, but each text file and each cell comes on its own."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise MinibpeError(f"Expected the path of a file or a folder; got {path!r}.")
+    if not all(value is None or isinstance(value, str) for value in (column, encoding)):
+        raise MinibpeError("column and encoding are names, so give them as text.")
+    options = Options(str(path), column, encoding, keep_crlf)
+    if path == "-":
+        content = files.read_at_most(sys.stdin.buffer, limits.MAX_FILE, "standard input")
+        yield from _documents(content, "", replace(options, name="standard input"))
+    elif os.path.isdir(found := os.path.expanduser(path)):  # noqa: PTH111, PTH112 (these never raise)
+        yield from _folder(Path(found), options)
+    else:
+        yield from _documents(files.read_bytes(Path(found), limits.MAX_FILE), found, options)
+
+
+def check_upload_size(size: int, options: Options) -> None:
+    if size > limits.MAX_UPLOAD:
+        raise options.error(f"an upload may have up to {limits.MAX_UPLOAD // MB} MB. Use read_text")
+
+
+def read_upload(content: bytes, options: Options) -> list[str]:
+    check_upload_size(len(content), options)
+    return _documents(content, options.name, options)
+
+
+def _folder(folder: Path, options: Options) -> Iterator[str]:
+    """Every file below it, in order, apart from hidden ones."""
+
+    def visible(names: list[str]) -> list[str]:
+        return sorted(n for n in names if not n.startswith((".", "~$", "__pycache__", "__MACOSX")))
+
+    def unreadable(error: OSError) -> None:
+        raise Options(error.filename).error(str(error.strerror))
+
+    skipped, read = [], 0
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = visible(folders)
+        skipped += [name for name in folders if Path(parent, name).is_symlink()]
+        for path in (Path(parent, name) for name in visible(names)):
+            try:
+                if not path.is_file():
+                    raise NotTextError
+                content = files.read_bytes(path, limits.MAX_FILE)
+                yield from _documents(content, path.name, replace(options, name=str(path)), True)
+                read += 1
+            except NotTextError:
+                skipped.append(str(path.relative_to(folder)))
+    if not read:
+        raise options.error("the folder has no text files")
+    if skipped:
+        more = f" and {len(skipped) - 10} more" if len(skipped) > 10 else ""
+        options.note(f"left out what is not text: {', '.join(skipped[:10])}{more}")
+
+
+def _documents(content: bytes, name: str, options: Options, in_folder: bool = False) -> list[str]:
+    name = name.lower()
+    if content.startswith(b"\x1f\x8b"):
+        content, name = _unpack(content, options), name.removesuffix(".gz")
+    for sign, kind in _REFUSED.items():
+        if re.match(sign, content[:300], re.DOTALL):
+            raise options.error(
+                f"it is {kind}. Get its text out as .txt or .csv first", NotTextError
+            )
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return read_zip(content, options)
+
+    text, suffix = options.line_ends(decode(content, options)), PurePath(name).suffix
+    del content
+    # Asking for a column says that a file is a table, whatever its name. Not so for a whole folder.
+    table = options.column is not None and not in_folder
+    if suffix in _JSON or (table and suffix not in _DELIMITED and re.match(r"\s*[\[{]", text)):
+        return read_json(text, options)
+    if suffix in _DELIMITED or table:
+        return read_delimited(text, options, _DELIMITED.get(suffix, "\t"))
+    return [text]
+
+
+def _unpack(content: bytes, options: Options) -> bytes:
+    """Measured first and kept second, so that a file which unpacks without end takes no memory."""
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            while file.read(MB):
+                if file.tell() > limits.MAX_FILE:
+                    raise options.error(
+                        f"unpacked, it is over the limit of {limits.MAX_FILE // MB} MB"
+                    )
+            file.seek(0)
+            unpacked = file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise options.error(f"it is a cut-off or damaged gzip file ({error})") from None
+    if unpacked.startswith(b"\x1f\x8b"):
+        raise options.error("it is packed with gzip twice. Unpack it once first")
+    return unpacked

@@ -1,0 +1,126 @@
+"""CSV and TSV as spreadsheets save them, and finding the header of any table."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from minibpe.reader import columns
+from minibpe.reader.options import MAX_FILE, Options
+
+Row = list[str]
+
+# The header is looked for among this many rows, not counting empty ones.
+TOP_ROWS = 50
+_DELIMITERS = ",;\t|"
+# Text never holds NUL, so with this delimiter each line is one cell.
+_ONE_COLUMN = "\0"
+
+
+def _extent(row: Row) -> int:
+    return max((at for at, cell in enumerate(row, start=1) if cell.strip()), default=0)
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_header(top: list[Row], column: str | None) -> int | None:
+    """The row that has the column. With no column, the first that is as wide as most rows are."""
+    if column is not None:
+        wanted = columns.fold(column)
+        having = [at for at, row in enumerate(top) if wanted in map(columns.fold, row)]
+        # A title can be the same word as the column.
+        return next((at for at in having if _extent(top[at]) > 1), next(iter(having), None))
+    widths = Counter(map(_extent, top))
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    wide = (
+        at
+        for at, row in enumerate(top)
+        if _extent(row) >= usual and _filled(row) >= min(2, usual - 1)
+    )
+    return next(wide, 0 if top else None)
+
+
+def read_rows(
+    numbered: Iterable[tuple[int, Row]], options: Options, ragged: bool = False
+) -> list[str]:
+    """The cells of one column, below its header. Empty ones are left out."""
+    rows = ((number, row) for number, row in numbered if any(map(str.strip, row)))
+    top = list(islice(rows, TOP_ROWS))
+    if not top:
+        return []
+    bare = [row for _, row in top]
+    if (at := find_header(bare, options.column)) is None:
+        raise columns.missing(bare[find_header(bare, None) or 0], options)
+    header = bare[at]
+    if options.column is None and at:
+        options.note(f"took line {top[at][0]} for the header, and the lines above it for a title")
+    wanted = range(len(header)) if options.column is None else [columns.named(header, options)]
+    cells: dict[int, list[str]] = {position: [] for position in wanted}
+    for number, row in chain(top[at + 1 :], rows):
+        if len(row) > len(header) and _extent(row) > len(header) and not ragged:
+            raise options.error(
+                f"line {number} has {_extent(row)} cells, and the header has {len(header)}. "
+                "A cell that holds the separator needs quotes round it"
+            )
+        for position in wanted:
+            if position < len(row) and row[position].strip():
+                cells[position].append(row[position])
+    if options.column is None:
+        return cells[
+            columns.only_text(
+                header[: _extent(header)],
+                {p: c for p, c in cells.items() if p < _extent(header)},
+                options,
+            )
+        ]
+    return cells[wanted[0]]
+
+
+def _parse(text: str, **dialect: Any) -> Iterator[tuple[int, Row]]:
+    reader = csv.reader(io.StringIO(text, newline=""), **dialect)
+    return ((reader.line_num, row) for row in reader)
+
+
+def _dialect(text: str, column: str | None, preferred: str) -> dict[str, Any]:
+    """The delimiter that gives a header of several cells, and rows that agree with it best."""
+    start = text[: 1 << 20]
+    best, dialect = (0.0, 0), {"delimiter": _ONE_COLUMN}
+    for delimiter in preferred + _DELIMITERS:
+        with suppress(csv.Error):
+            parsed = _parse(start, delimiter=delimiter, skipinitialspace=True)
+            top = list(islice((row for _, row in parsed if any(map(str.strip, row))), TOP_ROWS))
+            if (at := find_header(top, column)) is None or (width := len(top[at])) < 2:
+                continue
+            score = sum(len(row) == width for row in top[at:]) / len(top), width
+            if score > best:
+                # Spaces after the delimiter are layout only if the header has them too.
+                spaced = (delimiter + " ").join(top[at]) in start.replace('"', "")
+                best, dialect = score, {"delimiter": delimiter, "skipinitialspace": spaced}  # type: ignore[dict-item]
+    if column is not None and not any(
+        columns.fold(column) in map(columns.fold, row)
+        for _, row in islice(_parse(start, **dialect), 20 * TOP_ROWS)
+    ):
+        return _dialect(text, None, preferred)  # so that the error lists the real columns
+    return dialect
+
+
+def read_delimited(text: str, options: Options, preferred: str = ",") -> list[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE))
+    if text[:4].lower() == "sep=" and text[5:6] in "\r\n":  # Excel's way to name the delimiter
+        preferred, text = text[4:5], text[5:]
+    dialect = _dialect(text, options.column, preferred)
+    reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
+    try:
+        return read_rows(((reader.line_num, row) for row in reader), options)
+    except csv.Error as error:
+        if dialect["delimiter"] == "\t":  # many TSV files use no quoting at all
+            return read_rows(_parse(text, quoting=csv.QUOTE_NONE, **dialect), options)
+        raise options.error(
+            f"its quotes do not pair up, by line {reader.line_num} ({error}). "
+            'It may be cut off. A quote inside a cell is written twice, as ""'
+        ) from None

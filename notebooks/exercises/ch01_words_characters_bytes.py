@@ -1,0 +1,169 @@
+from collections import Counter
+from random import Random
+
+import regex
+
+from minibpe.course.registry import Chapter
+
+from .inputs import SIGNS, letters
+
+chapter = Chapter("01_words_characters_bytes")
+
+WORDS = ["sea", "ship", "the", "whale", "of", "mast", "a", "oil"]
+BORDERS = [0x7F, 0x80, 0x7FF, 0x800, 0xFFFF, 0x10000, 0x10FFFF]
+
+
+def _words(random: Random, size: int) -> list[str]:
+    return random.choices(WORDS[: size + 1], k=random.randint(2, 3 * size + 1))
+
+
+def _code_point(random: Random, _size: int) -> tuple[int]:
+    return (
+        random.randrange(
+            *random.choice([(32, 0x80), (0x80, 0x800), (0x800, 0xD800), (0x10000, 0x20000)])
+        ),
+    )
+
+
+def _is_a_commonest_set(result: set[str], words: list[str], size: int) -> bool:
+    counts = Counter(words)
+    best = sorted(counts.values(), reverse=True)[:size]
+    return isinstance(result, set) and sorted(map(counts.__getitem__, result), reverse=True) == best
+
+
+@chapter.function(
+    case=lambda random, size: (_words(random, size), random.randint(1, size)),
+    accept=_is_a_commonest_set,
+    hints=[
+        "`Counter(words)` counts each word, and its `most_common(n)` gives the top n.",
+        "`most_common` gives (word, count) pairs. Keep the words only, in a set.",
+    ],
+    why="The commonest words cover the most text, so they earn the limited places.",
+    mistakes=[
+        (
+            "These are (word, count) pairs. Keep only the words.",
+            lambda words, size: set(Counter(words).most_common(size)),
+        ),
+        (
+            "This takes the first words of the text, not the commonest.",
+            lambda words, size: set(list(Counter(words))[:size]),
+        ),
+        (
+            "These are the rarest words. Sort the other way.",
+            lambda words, size: set(sorted(Counter(words), key=words.count)[:size]),
+        ),
+    ],
+)
+def build_vocabulary(words: list[str], size: int) -> set[str]:
+    return {word for word, _ in Counter(words).most_common(size)}
+
+
+@chapter.function(
+    case=lambda random, size: (
+        _words(random, size),
+        set(random.sample(WORDS[: size + 1], (size + 1) // 2)),
+    ),
+    hints=[
+        "Count the words for which `word not in vocabulary`. A word that comes twice counts twice.",
+        "Divide that count by `len(words)`.",
+    ],
+    why="The model meets running text, so each occurrence of an unknown word is one more loss.",
+    mistakes=[
+        (
+            "This counts each distinct word once. Count every occurrence.",
+            lambda words, known: len(set(words) - known) / len(set(words)),
+        ),
+        (
+            "This is the share of words that are known.",
+            lambda words, known: sum(word in known for word in words) / len(words),
+        ),
+        (
+            "This is a percentage. Return a share between 0 and 1.",
+            lambda words, known: 100 * sum(word not in known for word in words) / len(words),
+        ),
+    ],
+)
+def unknown_rate(words: list[str], vocabulary: set[str]) -> float:
+    return sum(word not in vocabulary for word in words) / len(words)
+
+
+@chapter.function(
+    case=_code_point,
+    always=[(border,) for border in BORDERS],
+    hints=[
+        "The table gives the bits that each length can hold: 7, 11, 16 and 21.",
+        "Seven bits hold the numbers below `2**7`. Test the limits from the smallest up.",
+    ],
+    why="Some bits of each byte are spent on marking its role, so two bytes hold 11 bits, not 16.",
+    mistakes=[
+        (
+            "This gives each byte 8 bits of the number. "
+            "UTF-8 spends some bits on marking the bytes.",
+            lambda n: (n.bit_length() + 7) // 8,
+        ),
+        (
+            "Off by one at a border: 7 bits hold 0 to 127, so 128 needs two bytes.",
+            lambda n: 1 + (n > 2**7) + (n > 2**11) + (n > 2**16),
+        ),
+    ],
+)
+def utf8_length(code_point: int) -> int:
+    if code_point < 2**7:
+        return 1
+    if code_point < 2**11:
+        return 2
+    return 3 if code_point < 2**16 else 4
+
+
+def _one_symbol_fault(text: str) -> str | None:
+    symbols, size = len(regex.findall(r"\X", text)), len(text.encode(errors="replace"))
+    if symbols != 1:
+        return f"A reader sees {symbols} symbols here. It must look like one."
+    if size <= 4 and len(text) > 1:
+        return f"That is the right idea, but it takes only {size} bytes. Add more."
+    if size <= 4:
+        return f"That takes {size} of the 5 or more bytes needed. One code point is never enough."
+    return None
+
+
+chapter.value(
+    "heavy_symbol",
+    answer='"🇳🇴"',
+    fault=_one_symbol_fault,
+    stretch=True,
+    hints=[
+        "One code point takes at most 4 bytes, so you need several that are drawn as one.",
+        "Try a flag, an emoji with a skin tone, or a letter with accents piled on: "
+        '`"e\\u0301\\u0323"`.',
+    ],
+    why=("One symbol can be many code points, so even a character tokenizer can cut it up."),
+)
+
+
+@chapter.function(
+    case=lambda random, size: (
+        letters(random, 2 * size, SIGNS),
+        random.sample(range(999), random.randint(1, size)),
+    ),
+    hints=[
+        '`text.encode("utf-8")` gives the bytes.',
+        "Divide the number of bytes by the number of tokens.",
+    ],
+    why=(
+        "Bytes measure a text the same way whichever tokenizer cuts it, so the ratios can be "
+        "compared."
+    ),
+    mistakes=[
+        (
+            "This counts characters. One character can be up to four bytes.",
+            lambda text, tokens: len(text) / len(tokens),
+        ),
+        (
+            "This is tokens per byte. Turn it over.",
+            lambda text, tokens: len(tokens) / len(text.encode()),
+        ),
+        ("`//` rounds down. Use `/`.", lambda text, tokens: len(text.encode()) // len(tokens)),
+    ],
+)
+def bytes_per_token(text: str, tokens: list[int]) -> float:
+    return len(text.encode("utf-8")) / len(tokens)

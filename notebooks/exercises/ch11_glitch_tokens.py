@@ -1,0 +1,131 @@
+import math
+from random import Random
+
+import regex
+
+from minibpe.course.registry import Chapter, References
+from minibpe.data.loading import load
+
+from .inputs import some_ids, vector
+
+chapter = Chapter("11_glitch_tokens")
+my = References()
+
+
+@chapter.function(
+    case=lambda random, size: (
+        some_ids(random, 2 * size, size + 4),
+        random.randint(1, 3),
+        size + 4,
+    ),
+    hints=[
+        "Make a set of the ids, so that looking one up is quick.",
+        "Go through `range(first, vocab_size)`.",
+    ],
+    why="A token that is not in the model's text is never an input and never the right answer.",
+    mistakes=[
+        ("This includes ids below `first`.", lambda ids, first, size: my.never_seen(ids, 0, size)),
+        (
+            "These are the ids that do occur.",
+            lambda ids, first, size: sorted(i for i in set(ids) if i >= first),
+        ),
+    ],
+)
+def never_seen(ids: list[int], first: int, vocab_size: int) -> list[int]:
+    seen = set(ids)
+    return [i for i in range(first, vocab_size) if i not in seen]
+
+
+@chapter.function(
+    case=lambda random, size: (vector(random, 2 + size // 3), vector(random, 2 + size // 3)),
+    accept=lambda result, a, b: math.isclose(result, my.cosine_distance(a, b), abs_tol=1e-9),
+    hints=[
+        "The dot product is `sum(x * y for x, y in zip(a, b))`.",
+        "`math.hypot(*a)` is the length of `a`.",
+    ],
+    why=(
+        "Dividing by both lengths leaves only the angle, so a long row and a short one can be at "
+        "distance 0."
+    ),
+    mistakes=[
+        (
+            "This is the cosine itself, which is 1 for rows that agree. Subtract it from 1.",
+            lambda a, b: 1 - my.cosine_distance(a, b),
+        ),
+        (
+            "Divide the dot product by the lengths of both rows.",
+            lambda a, b: 1 - sum(x * y for x, y in zip(a, b, strict=True)),
+        ),
+    ],
+)
+def cosine_distance(a: list[float], b: list[float]) -> float:
+    dot = sum(x * y for x, y in zip(a, b, strict=True))
+    return 1 - dot / (math.hypot(*a) * math.hypot(*b))
+
+
+def _table_and_untrained(random: Random, size: int) -> tuple[list[list[float]], list[int]]:
+    rows = [[abs(x), y] for x, y in (vector(random, 2) for _ in range(3 + size // 2))]
+    return rows, random.sample(range(len(rows)), 2)
+
+
+@chapter.function(
+    case=_table_and_untrained,
+    accept=lambda result, *given: all(
+        math.isclose(a, b, abs_tol=1e-9)
+        for a, b in zip(result, my.untrained_distances(*given), strict=True)
+    ),
+    hints=[
+        "`my.mean_row(table, untrained)` from chapter 07 gives the mean.",
+        "Then call `my.cosine_distance` for every row of the table.",
+    ],
+    why=(
+        "Rows that were never trained all drift the same way, so a few known ones point to "
+        "the rest."
+    ),
+    mistakes=[
+        (
+            "This uses the mean of all rows. Use the mean of the untrained ones.",
+            lambda table, ids: my.untrained_distances(table, range(len(table))),
+        ),
+        (
+            "This uses only the first untrained row. Use their mean.",
+            lambda table, ids: my.untrained_distances(table, ids[:1]),
+        ),
+    ],
+)
+def untrained_distances(table: list[list[float]], untrained: list[int]) -> list[float]:
+    mean = my.mean_row(table, untrained)
+    return [my.cosine_distance(row, mean) for row in table]
+
+
+def _fragment_fault(text: str) -> str | None:
+    from minibpe.experiments.glitches import containing, gpt2_excerpt
+
+    gpt2 = load("gpt2")
+    if len(ids := gpt2.encode(text)) != 1:
+        return (
+            f"That is {len(ids)} tokens for GPT-2. Give one, with its space in front if it has one."
+        )
+    if (distance := gpt2_excerpt().distances[ids[0]]) >= 0.4:
+        return f"Its distance is {distance:.2f}. Find one below 0.4."
+    longer = [other for other in containing(gpt2, ids[0]) if gpt2.decode([other]).startswith(text)]
+    # A fragment's occurrences went to a longer token, which is therefore much better trained.
+    if not regex.fullmatch(" [A-Za-z][a-z]+", text) or not any(
+        gpt2_excerpt().distances[longer] > distance + 0.03
+    ):
+        return "That is a suspect, but not the start of a word that is better trained than itself."
+    return None
+
+
+chapter.value(
+    "leftover_fragment",
+    answer='" practition"',
+    fault=_fragment_fault,
+    hints=[
+        "Step through the first thirty suspects in the probe.",
+        "Watch the list of longer tokens that contain each one.",
+    ],
+    why=(
+        "BPE needed it on the way to a longer token, which then took nearly all of its occurrences."
+    ),
+)

@@ -1,0 +1,197 @@
+import unicodedata
+from random import Random
+
+from minibpe.course.registry import Chapter, References
+
+from .inputs import broken_text, letters
+
+chapter = Chapter("12_quirks")
+my = References()
+
+
+def _vocabulary(random: Random, size: int, alphabet: str = "ab ") -> list[str]:
+    return sorted({*alphabet, *(letters(random, 3, alphabet) for _ in range(2 * size))})
+
+
+def _prompt_and_vocabulary(random: Random, size: int) -> tuple[list[str], list[str]]:
+    vocabulary = _vocabulary(random, size)
+    return random.choices(vocabulary, k=random.randint(1, 3)), vocabulary
+
+
+@chapter.function(
+    case=_prompt_and_vocabulary,
+    hints=[
+        "`pieces[:-1]` is the shorter prompt, and `pieces[-1]` is what was taken off.",
+        "Keep the vocabulary's pieces for which `startswith` is true.",
+    ],
+    why=(
+        "The model may now write the last piece again, or any longer token that it was the "
+        "start of."
+    ),
+    mistakes=[
+        (
+            "The piece that was taken off must be allowed too: it may have been complete.",
+            lambda pieces, known: (
+                pieces[:-1],
+                [p for p in my.heal_prompt(pieces, known)[1] if p != pieces[-1]],
+            ),
+        ),
+        (
+            "An allowed piece must start with the last one, not only contain it.",
+            lambda pieces, known: (pieces[:-1], [p for p in known if pieces[-1] in p]),
+        ),
+        (
+            "Take the last piece off the prompt, or it will be written twice.",
+            lambda pieces, known: (pieces, my.heal_prompt(pieces, known)[1]),
+        ),
+    ],
+)
+def heal_prompt(pieces: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
+    return pieces[:-1], [piece for piece in vocabulary if piece.startswith(pieces[-1])]
+
+
+@chapter.function(
+    case=lambda random, size: (
+        letters(random, size + 2, "ab#"),
+        random.choice(["##", "#a", "a#a", "##b"]),
+    ),
+    hints=[
+        "If `stop in text`, return the text before it, and `True`.",
+        "Otherwise try each start of `stop`, longest first: `text.endswith(stop[:n])`. "
+        "Hold that much back.",
+    ],
+    why=(
+        "Matching on text makes token borders irrelevant, and holding back keeps half a stop off "
+        "the screen."
+    ),
+    mistakes=[
+        (
+            "The end of this text could be the start of the stop sequence. Hold it back.",
+            lambda text, stop: (text.partition(stop)[0], stop in text),
+        ),
+        (
+            "This holds back too much. "
+            "Hold back only an ending that the stop sequence starts with.",
+            lambda text, stop: (
+                my.safe_to_show(text, stop) if stop in text else (text[: 1 - len(stop)], False)
+            ),
+        ),
+    ],
+)
+def safe_to_show(text: str, stop: str) -> tuple[str, bool]:
+    if stop in text:
+        return text[: text.index(stop)], True
+    for length in range(len(stop) - 1, 0, -1):
+        if text.endswith(stop[:length]):
+            return text[:-length], False
+    return text, False
+
+
+def _scripts(word: str) -> set[str]:
+    return {unicodedata.name(character).split()[0] for character in word}
+
+
+@chapter.function(
+    case=lambda random, size: (
+        " ".join(
+            letters(random, 3, random.choice(["ab", "aé", "жа", "aа", "bΗ", "a1!"]))
+            for _ in range(size)
+        ),
+    ),
+    hints=[
+        "`unicodedata.name(c).split()[0]` is a letter's script. "
+        "Skip characters for which `c.isalpha()` is false.",
+        "Collect each word's scripts in a set, and see whether it has more than one.",
+    ],
+    why="Honest words seldom mix these scripts, though honest sentences often do.",
+    mistakes=[
+        (
+            "`é` is a Latin letter too. Ask for the name, not for `isascii`.",
+            lambda text: [
+                w for w in text.split() if len({c.isascii() for c in w if c.isalpha()}) > 1
+            ],
+        ),
+        (
+            "This flags every word beyond ASCII. `café` and plain Russian are innocent.",
+            lambda text: [w for w in text.split() if not w.isascii()],
+        ),
+        (
+            "Digits and punctuation belong to no script. Look only at letters.",
+            lambda text: [w for w in text.split() if len(_scripts(w)) > 1],
+        ),
+    ],
+)
+def mixed_script_words(text: str) -> list[str]:
+    def scripts(word: str) -> set[str]:
+        return {unicodedata.name(c).split()[0] for c in word if c.isalpha()}
+
+    return [word for word in text.split() if len(scripts(word)) > 1]
+
+
+def _pieces_and_limit(random: Random, size: int) -> tuple[list[bytes], int]:
+    pieces = broken_text(random, size)
+    return pieces, random.randint(1, len(pieces) + 1)
+
+
+@chapter.function(
+    case=_pieces_and_limit,
+    hints=[
+        "Join the first `limit` pieces, and try to decode them.",
+        "On a `UnicodeDecodeError`, drop the last piece and try again.",
+    ],
+    why="Dropping whole tokens leaves ids that the model can read and text that you can show.",
+    mistakes=[
+        (
+            "This can stop in the middle of a character. Drop pieces until the rest decodes.",
+            lambda pieces, limit: pieces[:limit],
+        ),
+        (
+            "A piece that is part of a character is fine, if the rest of it follows. "
+            "Test them joined.",
+            lambda pieces, limit: [
+                p for p in pieces[:limit] if "\ufffd" not in p.decode(errors="replace")
+            ],
+        ),
+    ],
+)
+def fit_to_window(pieces: list[bytes], limit: int) -> list[bytes]:
+    kept = pieces[:limit]
+    while True:
+        try:
+            b"".join(kept).decode()
+        except UnicodeDecodeError:
+            kept = kept[:-1]
+        else:
+            return kept
+
+
+def _mask_case(random: Random, size: int) -> tuple[str, list[str], list[str]]:
+    choices = [letters(random, 5, "ab", shortest=2) for _ in range(2)]
+    return choices[0][: random.randrange(len(choices[0]))], choices, _vocabulary(random, size, "ab")
+
+
+@chapter.function(
+    case=_mask_case,
+    stretch=True,
+    hints=[
+        "After a piece, the output would be `written + piece`.",
+        "Allow it if `any` choice starts with that.",
+    ],
+    why="Checking the text, not the ids, allows every way of cutting a valid answer.",
+    mistakes=[
+        (
+            "This forgets what has been written already.",
+            lambda written, choices, known: my.token_mask("", choices, known),
+        ),
+        (
+            "A piece need not finish a choice. It is enough that it stays on the way to one.",
+            lambda written, choices, known: [p for p in known if written + p in choices],
+        ),
+    ],
+)
+def token_mask(written: str, choices: list[str], vocabulary: list[str]) -> list[str]:
+    return [
+        piece
+        for piece in vocabulary
+        if any(choice.startswith(written + piece) for choice in choices)
+    ]

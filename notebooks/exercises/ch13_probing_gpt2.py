@@ -1,0 +1,109 @@
+import math
+from random import Random
+
+from minibpe.course.registry import Chapter, References
+
+from .inputs import letters, some_ids, vector
+
+chapter = Chapter("13_probing_gpt2")
+my = References()
+
+
+@chapter.function(
+    case=lambda random, size: (vector(random, size + 1),),
+    always=[([1000.0, 999.0],), ([-1000.0, 1000.0],), ([1000.0, -1000.0],)],
+    hints=[
+        "Take `math.exp` of each, and divide by the sum of the results.",
+        "First subtract `max(logits)` from each. That changes no ratio.",
+    ],
+    why="Only the differences between logits matter, so the largest can be moved to 0.",
+    mistakes=[
+        (
+            "Subtract the largest logit. With any other, `exp` can still overflow.",
+            lambda logits: [
+                w / sum(ws) for ws in [[math.exp(x - min(logits)) for x in logits]] for w in ws
+            ],
+        ),
+        (
+            "`exp` overflows on a large logit. Subtract the largest from all of them first.",
+            lambda logits: [math.exp(x) / sum(map(math.exp, logits)) for x in logits],
+        ),
+        (
+            "These do not add up to 1. Divide by their sum.",
+            lambda logits: [math.exp(x - max(logits)) for x in logits],
+        ),
+    ],
+)
+def to_probabilities(logits: list[float]) -> list[float]:
+    largest = max(logits)
+    weights = [math.exp(logit - largest) for logit in logits]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def _chances(random: Random, size: int) -> tuple[dict[str, float], str]:
+    pieces = sorted({" ", "a", *(letters(random, 3, "ab ") for _ in range(size))})
+    weights = [random.randint(1, 9) for _ in pieces]
+    return {
+        p: round(w / sum(weights), 2) for p, w in zip(pieces, weights, strict=True)
+    }, random.choice(" a")
+
+
+@chapter.function(
+    case=_chances,
+    hints=[
+        "Keep the pieces that start with `removed`.",
+        "Divide each probability by the sum of those that you kept.",
+    ],
+    why=(
+        "We know how the next token starts, so the other tokens' probability is shared among these."
+    ),
+    mistakes=[
+        (
+            "These no longer add up to 1. Divide by their sum.",
+            lambda chances, start: {p: c for p, c in chances.items() if p.startswith(start)},
+        ),
+        (
+            "A piece must start with the removed text, not only contain it.",
+            lambda chances, start: my.healed_probabilities(
+                {p: c for p, c in chances.items() if start in p}, ""
+            ),
+        ),
+    ],
+)
+def healed_probabilities(probabilities: dict[str, float], removed: str) -> dict[str, float]:
+    kept = {piece: p for piece, p in probabilities.items() if piece.startswith(removed)}
+    total = sum(kept.values())
+    return {piece: p / total for piece, p in kept.items()}
+
+
+def _predictions(random: Random, size: int) -> tuple[list[list[float]], list[int]]:
+    ids = some_ids(random, size + 1, 3, shortest=2)
+    return [random.sample([0.5, 0.375, 0.125], 3) for _ in ids], ids
+
+
+@chapter.function(
+    case=_predictions,
+    hints=[
+        "Row 0 predicts `ids[1]`, so pair the rows with `ids[1:]`.",
+        "Take the mean of `-math.log2(row[next_id])`.",
+    ],
+    why="Nothing predicts the first token, and the last row predicts a token that we do not have.",
+    mistakes=[
+        (
+            "Row `i` predicts the token after it, `ids[i + 1]`, not `ids[i]`.",
+            lambda rows, ids: my.mean_surprise(rows, [0, *ids]),
+        ),
+        (
+            "This uses the natural logarithm. Bits need `math.log2`.",
+            lambda rows, ids: my.mean_surprise(rows, ids) * math.log(2),
+        ),
+        (
+            "There is one prediction fewer than there are ids. Divide by that.",
+            lambda rows, ids: my.mean_surprise(rows, ids) * (len(ids) - 1) / len(ids),
+        ),
+    ],
+)
+def mean_surprise(rows: list[list[float]], ids: list[int]) -> float:
+    bits = [-math.log2(rows[i][ids[i + 1]]) for i in range(len(ids) - 1)]
+    return sum(bits) / len(bits)

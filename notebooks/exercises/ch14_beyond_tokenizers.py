@@ -1,0 +1,91 @@
+import math
+from collections import Counter
+from itertools import pairwise
+from random import Random
+
+from minibpe.course.registry import Chapter, References
+
+from .inputs import letters, some_ids
+
+chapter = Chapter("14_beyond_tokenizers")
+my = References()
+
+
+@chapter.function(
+    case=lambda random, size: (some_ids(random, size + 2, 4), some_ids(random, size + 2, 4)),
+    hints=[
+        "`Counter(after) - Counter(before)` keeps what `after` has more of.",
+        "Its `total()` adds those counts up.",
+    ],
+    why="Each of these is a token that the model would not have met in the clean text.",
+    mistakes=[
+        (
+            "This compares position by position, so one extra token makes all later ones count.",
+            lambda before, after: sum(a != b for a, b in zip(before, after, strict=False)),
+        ),
+        (
+            "A set forgets repeats. Use a `Counter`.",
+            lambda before, after: len(set(after) - set(before)),
+        ),
+        (
+            "This counts the tokens that went. Count those that came.",
+            lambda before, after: my.new_tokens(after, before),
+        ),
+    ],
+)
+def new_tokens(before: list[int], after: list[int]) -> int:
+    return (Counter(after) - Counter(before)).total()
+
+
+def _distribution(random: Random, size: int) -> tuple[list[float]]:
+    cuts = sorted(random.choices(range(17), k=size))
+    return ([(b - a) / 16 for a, b in pairwise([0, *cuts, 16])],)
+
+
+@chapter.function(
+    case=_distribution,
+    hints=["Add up `-p * math.log2(p)`.", "Leave out the terms in which `p` is 0."],
+    why="It is the surprise of each outcome, weighted by how often that outcome comes.",
+    mistakes=[
+        (
+            "The logarithm of 0 does not exist. An impossible outcome adds nothing, so skip it.",
+            lambda ps: -sum(p * math.log2(p) for p in ps),
+        ),
+        (
+            "This uses the natural logarithm. Bits need `math.log2`.",
+            lambda ps: my.entropy_bits(ps) * math.log(2),
+        ),
+        ("The minus sign is missing.", lambda ps: -my.entropy_bits(ps)),
+    ],
+)
+def entropy_bits(probabilities: list[float]) -> float:
+    return sum(-p * math.log2(p) for p in probabilities if p > 0)
+
+
+def _bytes_and_entropies(random: Random, size: int) -> tuple[bytes, list[float], float]:
+    data = letters(random, 2 * size + 1).encode()
+    return data, [float(random.randint(1, 4)) for _ in data], float(random.randint(2, 3))
+
+
+@chapter.function(
+    case=_bytes_and_entropies,
+    hints=[
+        "List the positions where a patch starts: 0, and each `i` with `entropies[i] > threshold`.",
+        "Add `len(data)` at the end, and slice between neighbours with `pairwise`.",
+    ],
+    why="A hard byte opens a patch, and the easy bytes after it come along for free.",
+    mistakes=[
+        (
+            "This ends a patch with the hard byte. That byte should start the next one.",
+            lambda data, es, limit: my.cut_patches(data, [0, *es], limit),
+        ),
+        (
+            "An entropy equal to the threshold does not start a patch.",
+            lambda data, es, limit: my.cut_patches(data, es, limit - 0.5),
+        ),
+        ("The last patch is missing.", lambda *given: my.cut_patches(*given)[:-1]),
+    ],
+)
+def cut_patches(data: bytes, entropies: list[float], threshold: float) -> list[bytes]:
+    starts = [i for i in range(len(data)) if i == 0 or entropies[i] > threshold]
+    return [data[start:end] for start, end in pairwise([*starts, len(data)])]

@@ -1,0 +1,131 @@
+from collections import Counter
+from random import Random
+
+from minibpe.course.registry import Chapter, References
+
+from .inputs import letters, some_ids
+
+chapter = Chapter("16_capstone")
+my = References()
+
+
+@chapter.function(
+    case=lambda random, size: (
+        [letters(random, 2) for _ in range(2 * size + 1)],
+        random.randint(2, 3),
+    ),
+    hints=[
+        "`list(dict.fromkeys(documents))` drops repeats and keeps the order.",
+        "With `enumerate`, hold a document out if `number % every == 0`.",
+    ],
+    why="A copy on each side would test the tokenizer on text that it was trained on.",
+    mistakes=[
+        (
+            "A repeated document can land on both sides. Drop the repeats first.",
+            lambda texts, every: ([t for n, t in enumerate(texts) if n % every], texts[::every]),
+        ),
+        (
+            "The held-out documents are still in the training list.",
+            lambda texts, every: (list(dict.fromkeys(texts)), my.hold_out(texts, every)[1]),
+        ),
+        (
+            "Return the training documents first.",
+            lambda texts, every: my.hold_out(texts, every)[::-1],
+        ),
+    ],
+)
+def hold_out(documents: list[str], every: int) -> tuple[list[str], list[str]]:
+    distinct = list(dict.fromkeys(documents))
+    return [text for number, text in enumerate(distinct) if number % every], distinct[::every]
+
+
+def _curve(random: Random, size: int) -> tuple[dict[int, int], float]:
+    counts = sorted(random.sample(range(100, 131), 2 + size // 2), reverse=True)
+    pairs = [(500 * 2**n, count) for n, count in enumerate(counts)]
+    return dict(random.sample(pairs, len(pairs))), random.choice([0.0625, 0.125])
+
+
+@chapter.function(
+    case=_curve,
+    hints=[
+        "The limit is `min(tokens.values()) * (1 + tolerance)`.",
+        "Take the `min` of the sizes whose count is at most that.",
+    ],
+    why="Past that size you pay for rows that save almost nothing.",
+    mistakes=[
+        (
+            "This is the size with the fewest tokens. A smaller one is nearly as good.",
+            lambda tokens, tolerance: min(tokens, key=tokens.get),
+        ),
+        (
+            "This takes the first size that is good enough. The dict need not be in order.",
+            lambda tokens, t: next(
+                s for s, n in tokens.items() if n <= min(tokens.values()) * (1 + t)
+            ),
+        ),
+    ],
+)
+def smallest_good_size(tokens: dict[int, int], tolerance: float) -> int:
+    limit = min(tokens.values()) * (1 + tolerance)
+    return min(size for size, count in tokens.items() if count <= limit)
+
+
+def _before_and_after(random: Random, size: int) -> tuple[list[int], list[int]]:
+    before = [random.randint(2, 10 * size) for _ in range(size + 1)]
+    return before, [random.randint(1, count + 1) for count in before]
+
+
+@chapter.function(
+    case=_before_and_after,
+    hints=["Add up each list first.", "The saving is `1 - after / before`."],
+    why="You pay for the total, so a long document must count for more than a short one.",
+    mistakes=[
+        (
+            "This averages each document's saving. Add the tokens up first.",
+            lambda before, after: (
+                sum(1 - b / a for a, b in zip(before, after, strict=True)) / len(before)
+            ),
+        ),
+        (
+            "This is the share that is left. Subtract it from 1.",
+            lambda before, after: sum(after) / sum(before),
+        ),
+    ],
+)
+def share_saved(before: list[int], after: list[int]) -> float:
+    return 1 - sum(after) / sum(before)
+
+
+@chapter.function(
+    case=lambda random, size: (
+        [some_ids(random, size + 2, 6) for _ in range(size + 1)],
+        sorted(random.sample(range(6), 3)),
+        random.randint(2, 3),
+    ),
+    hints=[
+        "Count `set(ids)` for each document, so that a document counts once.",
+        "A `Counter` gives 0 for a token that is in no document.",
+    ],
+    why="A thousand occurrences in one document is how a user name becomes a glitch token.",
+    mistakes=[
+        (
+            "Being in exactly `least` documents is enough. Use `<`.",
+            lambda documents, ids, least: my.narrow_tokens(documents, ids, least + 1),
+        ),
+        (
+            "This counts occurrences. Count the documents that have the token.",
+            lambda documents, ids, least: [
+                i for i in ids if sum(d.count(i) for d in documents) < least
+            ],
+        ),
+        (
+            "A token that is in no document at all is missing.",
+            lambda documents, ids, least: [
+                i for i in ids if 0 < sum(i in d for d in documents) < least
+            ],
+        ),
+    ],
+)
+def narrow_tokens(documents: list[list[int]], candidates: list[int], least: int) -> list[int]:
+    spread = Counter(i for ids in documents for i in set(ids))
+    return [i for i in candidates if spread[i] < least]

@@ -1,0 +1,252 @@
+"""A file as people really save it reads like a clean one, or gets a message that says why not."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+import random
+import tracemalloc
+import warnings
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from minibpe import ByteBPE, MinibpeError, read_text
+from minibpe.data import udhr
+from minibpe.reader import Options, ReadingNote, options, read_documents, read_upload
+
+pytestmark = pytest.mark.filterwarnings("ignore::minibpe.reader.ReadingNote")
+CELLS = ["Warm, crisp; café", "NA", "007", 'He said "no"', "Line one\nline two", " =1+1 "]
+ROWS = [["id", "text", "stars"], *([str(n), cell, "4"] for n, cell in enumerate([*CELLS, ""]))]
+
+
+def delimited(rows=ROWS, **dialect):
+    written = io.StringIO()
+    csv.writer(written, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return written.getvalue()
+
+
+def workbook(*sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def archive(name, content=b""):
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(name, content)
+    return saved.getvalue()
+
+
+def read(name, content, column=None, **more):
+    return read_upload(
+        content if isinstance(content, bytes) else content.encode(), Options(name, column, **more)
+    )
+
+
+RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]] + [{"id": 9, "text": None}]
+TABLES = {
+    "clean.csv": delimited(),
+    "SHOUTED.CSV": delimited(quoting=csv.QUOTE_ALL),
+    "mark.csv": delimited().encode("utf-8-sig"),
+    "windows.csv": delimited().replace("\n", "\r\n").encode("cp1252"),
+    "wide.csv": delimited().encode("utf-16"),
+    "unmarked.csv": delimited().encode("utf-16-be"),
+    "semicolons.csv": delimited(delimiter=";"),
+    "named-separator.csv": "sep=;\n" + delimited(delimiter=";"),
+    "tabs.tsv": delimited(delimiter="\t"),
+    "title.csv": "Reviews, all shops\nText\n\n" + delimited(),
+    "padded-title.csv": delimited([["Reviews", "", ""], ["", "", ""], *ROWS], delimiter=";"),
+    "empty-rows.csv": "\n" + delimited([ROWS[0], [], ["", "", ""], *ROWS[1:], []]),
+    "header.csv": delimited([["ID", " Text\xa0", "Stars"], *ROWS[1:]]),
+    "index.csv": delimited([["", "text"], *(row[:2] for row in ROWS[1:])]),
+    "alone.csv": delimited([row[1:2] for row in ROWS]),
+    "packed.csv.GZ": gzip.compress(delimited().encode()),
+    "records.json": json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"count": 7, "data": RECORDS}),
+    "columns.json": json.dumps({"text": dict(enumerate(CELLS))}),
+    "lines.jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
+    "lines.json": "\n".join(map(json.dumps, RECORDS)),
+    "book.xlsx": workbook(ROWS),
+    "title.XLSX": workbook([["Reviews"], [], *([None, *row] for row in ROWS)]),
+}
+
+
+@pytest.mark.parametrize("column", ["text", " TEXT ", None])
+@pytest.mark.parametrize("name", TABLES)
+def test_every_form_of_a_table_gives_the_same_cells(name, column):
+    assert read(name, TABLES[name], column) == CELLS
+
+
+def test_a_mark_does_not_hide_the_first_column(tmp_path):
+    text = '\ufefftext,stars\r\n"Warm, crisp bread",5\r\n,3\r\n"Line one\nline two",4\r\n'
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read_text(tmp_path / "a.csv", column="text") == "Warm, crisp bread\nLine one\nline two"
+
+
+def test_cells_are_separate_documents_in_training(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"text\nab\nab\nab\n")
+    with pytest.warns(UserWarning, match="ran out"):
+        assert ByteBPE.train(tmp_path / "a.csv", 300, pattern=None).merges == [(b"a", b"b")]
+
+
+def test_cells_stay_as_typed():
+    assert read("a.json", '[{"a": 1.50}, {"a": true}, {"a": NaN}]', "a") == ["1.50", "true"]
+    rows = [["a"], [7], [0.1], [True], [datetime.datetime(2024, 3, 1)], ["=A2+1"]]
+    assert read("a.xlsx", workbook(rows), "a") == ["7", "0.1", "TRUE", "2024-03-01", "=A2+1"]
+    assert read("a.tsv", 'id\ttext\n1\t"Hi" she said\n', "text") == ['"Hi" she said']
+    assert read("a.csv", "text\nWarm, crisp\n", "text") == ["Warm, crisp"]
+    assert read("a.csv", 'id, text\n1, "Warm, crisp"\n', "text") == ["Warm, crisp"]
+    assert read("a.txt", "id\ttext\n1\thello\n".encode("utf-16"), "text") == ["hello"]
+    assert read("a.csv", "id,text\n1," + "x" * 200_000, "text") == ["x" * 200_000]
+
+
+def test_every_sheet_with_the_column_is_read_and_the_others_are_named():
+    with pytest.warns(ReadingNote, match="left out the sheets.*Sheet2"):
+        assert read("a.xlsx", workbook(ROWS, [["notes"]], ROWS), "text") == CELLS * 2
+
+
+def test_line_ends():
+    assert read("a.py", "a\r\nb\r\n") == read("a.py", "a\rb\r") == ["a\nb\n"]
+    assert read("a.py", "a\r\nb", keep_crlf=True) == ["a\r\nb"]
+
+
+CODE_PAGES = {
+    "fra": "cp1252", "deu_1996": "cp1252", "spa": "cp1252", "por_PT": "cp1252", "dan": "cp1252",
+    "isl": "cp1252", "pol": "cp1250", "ces": "cp1250", "hun": "cp1250", "tur": "cp1254",
+    "lit": "cp1257", "rus": "cp1251", "ukr": "cp1251", "ell_monotonic": "cp1253", "heb": "cp1255",
+    "arb": "cp1256", "tha": "cp874", "jpn": "cp932", "cmn_hans": "gb18030", "kor": "cp949",
+    "cmn_hant": "cp950",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("language", CODE_PAGES)
+def test_a_code_page_is_detected_and_reported(language):
+    content = udhr(language).encode(CODE_PAGES[language], "ignore")
+    with pytest.warns(ReadingNote, match=f"read as {CODE_PAGES[language]}"):
+        assert read("a.txt", content) == [content.decode(CODE_PAGES[language])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Où est le café ?",
+        "déjà vu",
+        "Größe",
+        "¿Qué año?",
+        "It’s “fine” – €5…",
+        "José, Søren, Müller, São",
+        "25 m², 30 °C, 5 µg",
+        "é",
+    ],
+)
+def test_short_western_text(text):
+    assert read("a.txt", text.encode("cp1252")) == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "message"),
+    [
+        ("a.csv", "subject,body\nHi,Help me\n", None, "'subject', 'body'.*--column"),
+        ("a.csv", delimited(delimiter=";"), "txt", "Did you mean 'text'.*'id', 'text', 'stars'"),
+        ("a.csv", "text,Text \na,b\n", "TEXT", "2 columns are named"),
+        ("a.csv", "id,text\n1,Warm, crisp\n", "text", "line 2 has 3 cells"),
+        ("a.csv", 'id,text\n1,"Warm\n2,crisp\n', "text", "quotes do not pair up"),
+        ("a.json", '{"a": {"text": "x"}, "b": {"text": "y"}}', "text", "'a.text', 'b.text'"),
+        ("a.jsonl", '{"a": "x"}\n{"a": ', "a", "line 2"),
+        ("a.json", "[" * 101 + '"x"' + "]" * 101, None, "limit of 100 levels"),
+        ("a.json", "[" * 100_000, None, "limit of 100 levels"),
+        ("a.txt", "café naïve ".encode() + "café".encode("cp1252"), None, "UTF-8 in part.*line 1"),
+        ("a.txt", "Да".encode("cp1251") * 2, None, "--encoding"),
+        ("a.txt", b"%PDF-1.7\n", None, "a PDF"),
+        ("a.txt", archive("word/document.xml"), None, "a Word file"),
+        ("a.txt", b"\x89PNG\r\n", None, "PNG picture"),
+        ("a.txt", b"\xff\xd8\xff\xe0", None, "JPEG picture"),
+        ("a.zip", archive("a.txt"), None, "Unpack it"),
+        ("a.txt", "Où est le café ?\0\nSecond line here.\n", None, "NUL bytes"),
+        ("a.bin", bytes(range(256)), None, "not text"),
+        ("a.xlsx", workbook(ROWS)[:-200], None, "cut-off or damaged"),
+        ("a.gz", gzip.compress(b"hello" * 99)[:-9], None, "cut-off or damaged"),
+        ("a.gz", gzip.compress(gzip.compress(b"hello")), None, "twice"),
+        ("a.txt", bytes(options.MAX_UPLOAD + 1), None, "up to 5 MB"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_what_is_ambiguous_or_broken_is_named(name, content, column, message):
+    with pytest.raises(MinibpeError, match=f"{name}: .*{message}"):
+        read(name, content, column)
+
+
+def test_naming_the_encoding_settles_it():
+    assert read("a.txt", "ДаДа".encode("cp1251"), encoding="cp1251") == ["ДаДа"]
+    with pytest.raises(MinibpeError, match="not a text encoding"):
+        read("a.txt", "a", encoding="klingon")
+
+
+def test_a_file_that_unpacks_without_end_is_refused_in_bounded_memory():
+    packed = gzip.compress(bytes(16 << 20)) * 40
+    tracemalloc.start()
+    with pytest.raises(MinibpeError, match="over the limit of 512 MB"):
+        read("a.gz", packed)
+    assert tracemalloc.get_traced_memory()[1] < 20 << 20
+    tracemalloc.stop()
+    with pytest.raises(MinibpeError, match="over the limit of 128 MB"):
+        read("a.xlsx", archive("xl/workbook.xml", bytes(options.MAX_STRUCTURED + 1)))
+
+
+def test_a_folder(tmp_path):
+    files = {
+        "b.md": b"two",
+        "a.py": b"one",
+        "c/d.csv": b"id,text\n1,three",
+        ".git/x": b"no",
+        "logo.png": b"\x89PNG",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    with pytest.warns(ReadingNote, match="left out what is not text: logo.png"):
+        assert list(read_documents(tmp_path, "text")) == ["one", "two", "three"]
+
+
+@given(
+    st.lists(st.text('ab é水,;\t|"\n', min_size=1).filter(str.strip), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_cells_come_back(cells, delimiter, encoding):
+    content = delimited([["n", "text"], *enumerate(cells)], delimiter=delimiter).encode(encoding)
+    assert read("a.csv", content, "text") == cells
+
+
+def test_a_short_fuzz_run_raises_nothing_but_our_error():
+    generator = random.Random(0)
+    outcomes = set()
+    for name, content in TABLES.items():
+        data = content if isinstance(content, bytes) else content.encode()
+        for _ in range(60):
+            at, new = (
+                generator.randrange(len(data)),
+                generator.choice([b"", b'"', b"\r", b"\n", generator.randbytes(2)]),
+            )
+            damaged = data[:at] + new + data[at + generator.choice([0, 1, 5, len(data)]) :]
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    assert all(
+                        isinstance(c, str)
+                        for c in read(name, damaged, generator.choice([None, "text"]))
+                    )
+                outcomes.add("read")
+            except MinibpeError:
+                outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
