@@ -7,7 +7,6 @@ dependencies:
   - anywidget>=0.9
   - charset-normalizer>=3.4
   - huggingface_hub>=0.34
-  - ipywidgets>=8.1
   - jinja2>=3.1.6
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

@@ -25,11 +25,15 @@ def number_between(name: str, value: object, low: float, high: float = math.inf)
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise MinibpeError(
-            f"Unknown {name} {value!r}.{suggestion(str(value), choices)} "
-            f"Choose from {', '.join(map(repr, choices))}."
-        )
+        raise unknown(name, value, choices)
     return value
+
+
+def unknown(name: str, value: object, choices: Collection[str]) -> MinibpeError:
+    return MinibpeError(
+        f"Unknown {name} {value!r}.{suggestion(str(value), choices)} "
+        f"Choose from {', '.join(map(repr, choices))}."
+    )
 
 
 def suggestion(typed: str, choices: Collection[str]) -> str:

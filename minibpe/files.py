@@ -1,6 +1,6 @@
 """Reading and writing whole files, with errors that name the file."""
 
-import codecs
+import json
 import os
 import secrets
 import shutil
@@ -48,8 +48,7 @@ def _too_large(name: str, limit: int) -> UnreadableError:
 
 def as_text(content: bytes, errors: str = "strict") -> str:
     """A vocabulary file's text, however an editor on Windows may have saved it."""
-    marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if marked else "utf-8-sig", errors).replace("\r\n", "\n")
+    return content.decode(json.detect_encoding(content), errors).replace("\r\n", "\n")
 
 
 def require_folder_of(path: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from minibpe.data import moby_dick, udhr, udhr_languages
+from minibpe.data import domain, moby_dick, udhr, udhr_languages
 
 ROOT = Path(__file__).resolve().parents[1]
 CLASSIC = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
@@ -35,7 +35,9 @@ def real_texts(kind):
     if kind == "udhr":
         return [udhr(code) for code in udhr_languages()]
     if kind == "code":
-        return [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("minibpe/**/*.py"))]
+        # A release's files are never edited, so these texts are the same in every run.
+        released = sorted(ROOT.glob("tests/released/bad7fc3/chapters/*.txt"))
+        return [*(path.read_text(encoding="utf-8") for path in released), *domain("code")[:50]]
     return awkward_strings()
 
 

@@ -1,8 +1,12 @@
+import json
 import re
+from dataclasses import fields
 
 import pytest
 
 from minibpe.course.notebooks import chapters
+from minibpe.course.registry import load_exercises
+from minibpe.formats import native
 from tests.support import ROOT
 from tools import make_worksheet
 
@@ -32,3 +36,32 @@ def test_the_examples_in_the_api_page_run(tmp_path, monkeypatch):
     page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert (tmp_path / "tokenizer.json").exists()
+
+
+def test_the_worked_exercise_loads_from_a_folder_and_works(tmp_path):
+    page = (ROOT / "docs/contributing.md").read_text(encoding="utf-8")
+    declared, stub, _ = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "ch01.py").write_text(declared, encoding="utf-8")
+    (exercise,) = load_exercises(tmp_path).values()
+    exec(stub, namespace := {})
+    assert exercise.judge(namespace["longest_word"]).outcome == "not attempted"
+    assert exercise.judge(lambda words: sorted(words, key=len)[-1]).outcome == "passed"
+    assert "alphabetical" in exercise.judge(lambda words: sorted(words)[-1]).diagnosis
+
+
+def test_the_api_page_names_all_that_a_chapter_imports():
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    code = "".join(chapter.read_text(encoding="utf-8") for chapter in chapters())
+    lines = re.findall(r"from minibpe(?!\.algorithms)\S* import ([\w, ]+)", code)
+    imported = {name for line in lines for name in line.split(", ")}
+    assert imported and imported <= set(re.findall(r"\w+", page))
+
+
+def test_the_file_format_page_names_every_saved_field():
+    page = (ROOT / "docs/file-format.md").read_text(encoding="utf-8")
+    kinds = (native.STEPS | native.DECODERS).items()
+    names = {n for name, kind in kinds for n in [name, *(one.name for one in fields(kind))]}
+    for path in ROOT.glob("tests/saved/v*/*.json"):
+        if model := json.loads(path.read_bytes()).get("model"):
+            names |= {model["type"], *model, *model.get("spelling", ()), *model.get("fallback", ())}
+    assert [name for name in [*names, *native.SETTINGS] if f"`{name}`" not in page] == []

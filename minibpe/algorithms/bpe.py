@@ -5,7 +5,7 @@ A piece is a `str` for character BPE and `bytes` for byte-level BPE. Nothing els
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Generic, TypeVar
@@ -17,12 +17,14 @@ Pair = tuple[Piece, Piece]
 # How early two neighbours merge: the lowest number goes first.
 Priority = Callable[[Piece, Piece], float]
 NEVER = math.inf
+# For BPE-dropout: asked before each merge whether to pass over it.
+Skip = Callable[[], bool] | None
 
 TIE_BREAKS = ("smallest", "greatest", "first")
 
 
 @dataclass(frozen=True)
-class Step(Generic[Piece]):
+class MergeRound(Generic[Piece]):
     """One round of training: the pair that won, its count, and the pairs that tied with it."""
 
     pair: Pair[Piece]
@@ -61,7 +63,7 @@ def merge(word: Word[Piece], pair: Pair[Piece], joined: Piece) -> Word[Piece]:
     return tuple(pieces)
 
 
-def alphabet(words: Mapping[Word[Piece], int]) -> list[Piece]:
+def alphabet(words: Iterable[Sequence[Piece]]) -> list[Piece]:
     """The distinct pieces of a corpus, in order."""
     return sorted(set(chain.from_iterable(words)))
 
@@ -75,10 +77,12 @@ def break_tie(tied: Sequence[Pair[Piece]], rule: str, ids: Mapping[Piece, int]) 
     return tied[0]
 
 
-def train(words: Mapping[Word[Piece], int], tie_break: str = "smallest") -> Iterator[Step[Piece]]:
+def train(
+    words: Mapping[Word[Piece], int], tie_break: str = "smallest"
+) -> Iterator[MergeRound[Piece]]:
     """Yield one merge after another, until every word is a single piece.
 
-    >>> [step.pair for step in train({tuple("hoot"): 2, tuple("hoop"): 1})]
+    >>> [chosen.pair for chosen in train({tuple("hoot"): 2, tuple("hoop"): 1})]
     [('h', 'o'), ('ho', 'o'), ('hoo', 't'), ('hoo', 'p')]
     """
     ids = {piece: number for number, piece in enumerate(alphabet(words))}
@@ -86,7 +90,7 @@ def train(words: Mapping[Word[Piece], int], tie_break: str = "smallest") -> Iter
         highest = max(counts.values())
         tied = [pair for pair, count in counts.items() if count == highest]
         pair = break_tie(tied, tie_break, ids)
-        yield Step(pair, highest, tuple(rival for rival in tied if rival != pair))
+        yield MergeRound(pair, highest, tuple(rival for rival in tied if rival != pair))
 
         joined = pair[0] + pair[1]
         ids[joined] = len(ids)
@@ -104,12 +108,8 @@ def by_rank(ranks: Mapping[Piece, float]) -> Priority[Piece]:
     return lambda left, right: ranks.get(left + right, NEVER)
 
 
-def encode(
-    word: Word[Piece], priority: Priority[Piece], skip: Callable[[], bool] | None = None
-) -> Word[Piece]:
+def encode(word: Word[Piece], priority: Priority[Piece], skip: Skip = None) -> Word[Piece]:
     """Merge the neighbours with the best priority, leftmost first, until none can merge.
-
-    BPE-dropout is this with a `skip` that sometimes says to pass over a merge.
 
     >>> encode(tuple("shoot"), in_order([("o", "o"), ("h", "o"), ("oo", "t")]))
     ('s', 'h', 'oot')

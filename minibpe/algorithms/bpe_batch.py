@@ -1,49 +1,98 @@
 """Byte-level `bpe.encode` on a whole text at once, with NumPy.
 
-Each distinct word is a row of a table. In one round every row makes its best merge, so Python
-runs once a round, not once a merge.
+Text repeats itself, so the work is narrowed twice before any merging:
+
+    the text            "to be, or not to be, or be"
+    distinct clumps     "to"  " be,"  " or"  " not"  " to"  " be"     cut at spaces, which is quick
+    distinct chunks     "to"  " be"  ","  " or"  " not"  " to"        cut by the pattern
+
+Each distinct chunk is then a row of a table. In one round every row makes its best merge, so Python
+runs once a round, not once a merge. Last, the ids are copied back out to every repeat.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from minibpe.algorithms.bpe import Pair
-from minibpe.algorithms.spans import ABSENT, Ints, Lookup, Spans, cut_at_spaces, gather
-
-Split = Callable[[str], list[str]]
-EncodeWord = Callable[[str], Sequence[int]]
+from minibpe.algorithms.spans import ABSENT, Ints, Lookup, Spans, gather, starts_of
 
 NEVER = np.iinfo(np.int32).max
-# Words of about one length share a table. Longer ones than the last are encoded one by one.
+# Chunks of about one length share a table. Longer ones than the last are encoded one by one.
 WIDTHS = (8, 16, 32, 64, 128, 512)
 # A table of about this many cells stays in the processor's cache.
 CELLS = 1 << 17
-# At most about this many bytes of distinct text are encoded together, to bound the memory.
+# About this many bytes of distinct clumps are encoded together, to bound the memory.
 GROUP_BYTES = 1 << 22
 
 
-def _without_repeats(blocks: Iterable[str]) -> Iterator[list[tuple[Spans, Ints]]]:
-    """For each block its distinct chunks, and the order in which they make up the block."""
-    group: list[tuple[Spans, Ints]] = []
-    size = 0
+@dataclass(frozen=True)
+class IdLists:
+    """A list of ids for each of some strings, all in one array, as `Spans` holds bytes."""
+
+    ids: Ints
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def cut(cls, ids: Ints, lengths: Ints) -> "IdLists":
+        return cls(ids, starts_of(lengths), lengths)
+
+    def __getitem__(self, chosen: Ints) -> "IdLists":
+        return IdLists(self.ids, self.starts[chosen], self.lengths[chosen])
+
+    def joined(self) -> Ints:
+        return self.ids[gather(self.starts, self.lengths)]
+
+
+def cut_into_clumps(data: bytes) -> Spans:
+    """Cut UTF-8 before spaces that follow something other than white space."""
+    values = np.frombuffer(data, np.uint8)
+    spaces = np.flatnonzero(values[2:] == ord(" ")) + 2
+    last, second_last = values[spaces - 1], values[spaces - 2]
+    # White space beyond ASCII has one of these as its last byte but one. A missed cut is safe.
+    doubtful = np.isin(np.arange(256), [0x80, 0x81, 0x9A, 0xC2])
+    cuts = spaces[(last > ord(" ")) & ((last < 0x80) | ~doubtful[second_last])]
+    return Spans.cut(data, np.diff(cuts, prepend=0, append=len(data)))
+
+
+def _groups(blocks: Iterable[str]) -> Iterator[tuple[Spans, list[Ints]]]:
+    """For some blocks at a time: their clumps, and for each block which of them it is made of."""
+    clumps: list[Spans] = []
+    recipes: list[Ints] = []
     for block in blocks:
-        if size > GROUP_BYTES or len(group) == 128:
-            yield group
-            group, size = [], 0
-        group.append(cut_at_spaces(block.encode()).distinct())
-        size += int(group[-1][0].lengths.sum())
-    yield group
+        if len(clumps) == 128 or sum(some.lengths.sum() for some in clumps) > GROUP_BYTES:
+            yield _concatenate(clumps), recipes
+            clumps, recipes = [], []
+        distinct, places = cut_into_clumps(block.encode()).distinct()
+        recipes.append(places + sum(map(len, clumps)))
+        clumps.append(distinct)
+    yield _concatenate(clumps), recipes
+
+
+def _concatenate(several: list[Spans]) -> Spans:
+    data = b"".join(spans.joined().tobytes() for spans in several)
+    return Spans.cut(data, np.concatenate([spans.lengths for spans in several]))
 
 
 class BatchEncoder:
-    """With no `merges`, pairs go by the id that they make. No two merges may make one piece."""
+    """With no `merges`, pairs go by the id that they make. No two merges may make one piece.
+
+    `split` is the pre-split, which must keep all the text. `encode_one` encodes a very long chunk.
+    In here a piece is its position in `vocab`, which need not be its id.
+    """
 
     def __init__(
-        self, vocab: Mapping[bytes, int], merges: Sequence[Pair[bytes]] | None, whole_words: bool
+        self,
+        vocab: Mapping[bytes, int],
+        merges: Sequence[Pair[bytes]] | None,
+        whole_words: bool,
+        split: Callable[[str], list[str]],
+        encode_one: Callable[[str], Sequence[int]],
     ) -> None:
-        self._pieces, self._whole_words = Lookup([*vocab]), whole_words
-        self._ids = np.fromiter(vocab.values(), np.int64)
+        self._whole_words, self._split, self._encode_one = whole_words, split, encode_one
+        self._pieces, self._ids = Lookup([*vocab]), np.fromiter(vocab.values(), np.int64)
         self._bytes = self._pieces.find(Spans.cut(bytes(range(256)), np.ones(256, np.int64)))
         # For each piece, how early it forms, and how long its left half must be. ABSENT is last.
         self._ranks, self._left_lengths = np.append(self._ids, NEVER), None
@@ -52,86 +101,91 @@ class BatchEncoder:
             facts = np.array([made.get(piece, (NEVER, 0)) for piece in [*vocab, b""]])
             self._ranks, self._left_lengths = facts[:, 0], facts[:, 1]
 
-    def encode(self, blocks: Iterable[str], split: Split, encode_word: EncodeWord) -> list[int]:
-        """`split` must keep all the text, and cut wherever one block ends and the next begins."""
+    def encode(self, blocks: Iterable[str]) -> list[int]:
+        """The ids of a text that comes in blocks. No chunk may span two of them."""
         ids: list[int] = []
-        for group in _without_repeats(blocks):
-            data = b"".join(chunks.joined().tobytes() for chunks, _ in group)
-            lengths = np.concatenate([chunks.lengths for chunks, _ in group])
-            distinct, place = Spans.cut(data, lengths).distinct()
-            found, counts = self._encode_chunks(distinct, split, encode_word)
-            starts, counts = (counts.cumsum() - counts)[place], counts[place]
-            shared = found.astype(object)  # each `int` is made once, however often it is used
-            first = 0
-            for chunks, at in group:
-                ids += shared[gather(starts[first:][at], counts[first:][at])].tolist()
-                first += len(chunks.lengths)
+        for clumps, recipes in _groups(blocks):
+            distinct, places = clumps.distinct()  # several blocks have the same clump
+            found = self._encode_clumps(distinct)[places]
+            # As objects, so that each `int` is made once, however often the text uses it.
+            found = IdLists(found.ids.astype(object), found.starts, found.lengths)
+            for recipe in recipes:
+                ids += found[recipe].joined().tolist()
         return ids
 
-    def _encode_chunks(
-        self, chunks: Spans, split: Split, encode_word: EncodeWord
-    ) -> tuple[Ints, Ints]:
-        """All the ids, and how many of them each chunk has."""
-        values = chunks.joined()
-        data, characters = values.tobytes(), np.flatnonzero(np.append(values & 0xC0 != 0x80, True))
-        word_ends = characters[np.fromiter(map(len, split(data.decode())), np.int64).cumsum()]
-        words, at = Spans.cut(data, np.diff(word_ends, prepend=0)).distinct()
-        ids, starts, counts = self._encode_words(words, encode_word)
-        ends = counts[at].cumsum()[np.searchsorted(word_ends, chunks.lengths.cumsum())]
-        return ids[gather(starts[at], counts[at])], np.diff(ends, prepend=0)
+    def _encode_clumps(self, clumps: Spans) -> IdLists:
+        """The pattern runs once, over all the clumps laid end to end."""
+        values = clumps.joined()
+        data = values.tobytes()
+        # The pattern counts characters. In UTF-8 each starts with a byte that is not 10xxxxxx.
+        byte_at = np.flatnonzero(np.append((values & 0xC0) != 0x80, True))
+        chunk_ends = byte_at[np.fromiter(map(len, self._split(data.decode())), np.int64).cumsum()]
+        distinct, places = Spans.cut(data, np.diff(chunk_ends, prepend=0)).distinct()
+        by_chunk = self._encode_chunks(distinct)[places]
 
-    def _encode_words(self, words: Spans, encode_word: EncodeWord) -> tuple[Ints, Ints, Ints]:
-        """All the ids, and for each word where its ids start and how many they are."""
-        whole = (
-            self._pieces.find(words) if self._whole_words else np.full(len(words.starts), ABSENT)
-        )
-        table_of = np.where(whole == ABSENT, np.searchsorted(WIDTHS, words.lengths, "right"), -1)
-        chosen = np.flatnonzero(table_of == -1)
-        groups: list[tuple[Ints, Ints, Ints]] = [
-            (chosen, self._ids[whole[chosen]], np.ones_like(chosen))
-        ]
+        last_chunks = np.searchsorted(chunk_ends, clumps.lengths.cumsum())
+        ids_so_far = by_chunk.lengths.cumsum()[last_chunks]
+        return IdLists.cut(by_chunk.joined(), np.diff(ids_so_far, prepend=0))
+
+    def _encode_chunks(self, chunks: Spans) -> IdLists:
+        numbers, ids, lengths = map(np.concatenate, zip(*self._by_length(chunks), strict=True))
+        return IdLists.cut(ids, lengths)[np.argsort(numbers)]  # back in the chunks' order
+
+    def _by_length(self, chunks: Spans) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """Some chunks' numbers at a time, with all their ids, and how many each of them has."""
+        whole = self._pieces.find(chunks) if self._whole_words else np.full(len(chunks), ABSENT)
+        tokens, others = np.flatnonzero(whole != ABSENT), np.flatnonzero(whole == ABSENT)
+        yield tokens, self._ids[whole[tokens]], np.ones_like(tokens)
+
+        table_of = np.searchsorted(WIDTHS, chunks.lengths[others], "right")
         for table, width in enumerate(WIDTHS):
-            alike = np.flatnonzero(table_of == table)
-            for start in range(0, len(alike), height := max(CELLS // width, 2048)):
-                chosen = alike[start : start + height]
-                groups.append((chosen, *self._merge_rows(words[chosen], width)))
-        for chosen in np.flatnonzero(table_of == len(WIDTHS))[:, None]:
-            long = np.array(encode_word(b"".join(words[chosen]).decode()))
-            groups.append((chosen, long, np.array([len(long)])))
+            alike, height = others[table_of == table], max(CELLS // width, 2048)
+            for start in range(0, len(alike), height):
+                rows = alike[start : start + height]
+                yield rows, *self._merge_rows(chunks[rows], width)
 
-        order, ids, counts = map(np.concatenate, zip(*groups, strict=True))
-        back = np.argsort(order)
-        return ids, (counts.cumsum() - counts)[back], counts[back]
+        too_long = others[table_of == len(WIDTHS)]
+        for number, chunk in zip(too_long, chunks[too_long], strict=True):
+            ids = self._encode_one(chunk.decode())
+            yield np.array([number]), np.array(ids), np.array([len(ids)])
 
-    def _merge_rows(self, words: Spans, width: int) -> tuple[Ints, Ints]:
-        rows = np.arange(len(words.starts))
-        changed = gather(rows * width, words.lengths)
-        # A cell holds the piece that starts at that byte. Each row ends with an empty cell.
+    def _merge_rows(self, chunks: Spans, width: int) -> tuple[Ints, Ints]:
+        """A cell holds the piece that starts at that byte. Each row ends with an empty cell.
+
+        Cells are numbered through the whole table. A row is a linked list: a merge moves nothing.
+        """
+        rows = np.arange(len(chunks))  # those that may still merge
+        changed = gather(rows * width, chunks.lengths)  # the cells whose pair has no rank yet
         pieces = np.full(len(rows) * width, ABSENT, np.int32)
-        pieces[changed] = self._bytes[words.joined()]
+        pieces[changed] = self._bytes[chunks.joined()]
         following, preceding = np.arange(len(pieces)) + 1, np.arange(len(pieces)) - 1
         # For the pair that starts at each cell: its rank, and the piece that it would make.
         ranks, joined = np.full_like(pieces, NEVER), np.empty_like(pieces)
-        to_data = words.starts - rows * width
+        cell_to_byte = chunks.starts - rows * width
 
         while len(rows):
+            # Rank the new pairs. A pair's bytes run from its left cell to the end of its right.
             ranks[changed] = NEVER
             left = changed[pieces[following[changed]] != ABSENT]
             right = following[left]
-            made = self._pieces.find(
-                Spans(words.data, left + to_data[left // width], following[right] - left)
-            )
-            if self._left_lengths is not None:
+            pairs = Spans(chunks.data, left + cell_to_byte[left // width], following[right] - left)
+            made = self._pieces.find(pairs)
+            if self._left_lengths is not None:  # "a" + "bc" is not the merge "ab" + "c"
                 made[self._left_lengths[made] != right - left] = ABSENT
             ranks[left], joined[left] = self._ranks[made], made
 
-            at = rows * width + ranks.reshape(-1, width)[rows].argmin(axis=1)
-            at = at[ranks[at] != NEVER]
-            rows, absorbed = at // width, following[at]
-            pieces[at], pieces[absorbed], ranks[absorbed] = joined[at], ABSENT, NEVER
-            following[at] = following[absorbed]
-            preceding[following[at]] = at
-            changed = np.concatenate([at, preceding[at[at != rows * width]]])
+            # Find each row's best pair. A row that has none is finished.
+            best = rows * width + ranks.reshape(-1, width)[rows].argmin(axis=1)
+            best = best[ranks[best] != NEVER]
+            rows = best // width
+
+            # The left cell takes the joined piece, and the right one leaves the list.
+            absorbed = following[best]
+            pieces[best], pieces[absorbed], ranks[absorbed] = joined[best], ABSENT, NEVER
+            following[best] = following[absorbed]
+            preceding[following[best]] = best
+            not_first_in_row = best[best != rows * width]
+            changed = np.concatenate([best, preceding[not_first_in_row]])
 
         filled = pieces != ABSENT
         return self._ids[pieces[filled]], filled.reshape(-1, width).sum(axis=1)

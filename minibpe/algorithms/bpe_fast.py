@@ -1,16 +1,17 @@
 """The merges and the segmentations of `bpe`, without its recounting and rescanning."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from minibpe.algorithms.bpe import NEVER, Pair, Piece, Priority, Word
-from minibpe.algorithms.pair_index import PairIndex
+from minibpe.algorithms.bpe import NEVER, Pair, Piece, Priority, Skip, Word
+from minibpe.algorithms.pair_index import PairIndex, WordCounts
 
 # Up to this many pieces, scanning a list for its minimum beats keeping a heap.
 SHORT_WORD = 48
 # A heap for a longer stretch than this outgrows the processor's cache.
 WINDOW = 1024
+# A pair this many times rarer than the commonest is kept out of the heap for now.
 FLOOR_DROP = 32
 
 
@@ -22,14 +23,14 @@ class _Reversed(tuple[Any, ...]):
 
 
 def train(
-    words: Mapping[Word[Piece], int], tie_break: str = "smallest"
+    words: WordCounts[Piece], tie_break: str = "smallest"
 ) -> Iterator[tuple[Pair[Piece], int]]:
     """Yield each merge with its count. Rivals are left out: finding them is the slow part."""
     index = PairIndex(words)
     counts = index.counts
     tie_keys: dict[str, Callable[[str], Any]] = {
         "smallest": str,
-        "greatest": lambda pair: _Reversed(index.spell(pair)),
+        "greatest": lambda pair: _Reversed(index.pieces_of(pair)),
         "first": index.first_seen,
     }
     tie_key = tie_keys[tie_break]
@@ -46,7 +47,7 @@ def train(
             queued, _, pair = heappop(heap)
             changed = [pair]
             if counts[pair] == -queued:
-                left, right = index.spell(pair)
+                left, right = index.pieces_of(pair)
                 yield (left, right), -queued
                 _, changed = index.merge(pair, left + right)
             for pair in changed:
@@ -56,9 +57,7 @@ def train(
                     waiting.append(pair)
 
 
-def encode(
-    word: Word[Piece], priority: Priority[Piece], skip: Callable[[], bool] | None = None
-) -> Word[Piece]:
+def encode(word: Word[Piece], priority: Priority[Piece], skip: Skip = None) -> Word[Piece]:
     """As `bpe.encode`, but after a merge only its two neighbours are looked up again."""
     if len(word) > 2 * WINDOW and not skip:
         return _encode_in_windows(word, priority)
@@ -99,9 +98,7 @@ def _encode_in_windows(word: Word[Piece], priority: Priority[Piece]) -> Word[Pie
     return tuple(done)
 
 
-def _encode_with_heap(
-    word: Word[Piece], priority: Priority[Piece], skip: Callable[[], bool] | None
-) -> Word[Piece]:
+def _encode_with_heap(word: Word[Piece], priority: Priority[Piece], skip: Skip) -> Word[Piece]:
     size = len(word)
     pieces = list(word)
     following = list(range(1, size + 1))

@@ -2,15 +2,25 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Generic
+from typing import Generic, Protocol, TypeVar
 
-from minibpe.algorithms.bpe import Pair, Piece, Word, alphabet
+from minibpe.algorithms.bpe import Pair, Piece, alphabet
 
 # Every word has this at both ends, so every piece has two neighbours.
 EDGE = chr(0)
 MAX_PIECES = sys.maxunicode
+
+
+Symbol = TypeVar("Symbol", covariant=True)
+
+
+class WordCounts(Protocol[Symbol]):
+    """A mapping of words to counts, in which any sequence is a word: a `str` is its characters."""
+
+    def __iter__(self) -> Iterator[Sequence[Symbol]]: ...
+    def values(self) -> Iterable[int]: ...
 
 
 class PairIndex(Generic[Piece]):
@@ -20,7 +30,7 @@ class PairIndex(Generic[Piece]):
     A pair is a `str` of two codes. Codes are in id order, so pairs compare as their ids do.
     """
 
-    def __init__(self, words: Mapping[Word[Piece], int]) -> None:
+    def __init__(self, words: WordCounts[Piece]) -> None:
         self.pieces: dict[str, Piece] = {
             chr(number): piece for number, piece in enumerate(alphabet(words), start=1)
         }
@@ -45,7 +55,7 @@ class PairIndex(Generic[Piece]):
                     self.holders[left + right] = holders
                     self.counts[left + right] = sum(map(self.frequencies.__getitem__, holders))
 
-    def spell(self, pair: str) -> Pair[Piece]:
+    def pieces_of(self, pair: str) -> Pair[Piece]:
         return self.pieces[pair[0]], self.pieces[pair[1]]
 
     def merge(self, pair: str, joined: Piece) -> tuple[int, list[str]]:

@@ -1,4 +1,8 @@
-"""Millions of short byte strings as NumPy arrays, so that none has to become a Python object."""
+"""Millions of short byte strings as NumPy arrays, so that none has to become a Python object.
+
+`bpe_batch` needs a `set` and a `dict` of such strings. `Spans.distinct` and `Lookup` are those two,
+as hash tables in which all the strings take each step together.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,10 +17,18 @@ Ints = NDArray[np.integer[Any]]
 SHORT = 15
 ABSENT = -1
 _PADDING = bytes(SHORT + 1)
-_LOW = np.array([256 ** min(n, 8) - 1 for n in range(SHORT + 1)], np.uint64)
-_HIGH = np.array([256 ** max(n - 8, 0) - 1 for n in range(SHORT + 1)], np.uint64)
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+# For each length of string, the bits of the two numbers that are its own and not its neighbour's.
+_LOW_MASK = np.array([256 ** min(n, 8) - 1 for n in range(SHORT + 1)], np.uint64)
+_HIGH_MASK = np.array([256 ** max(n - 8, 0) - 1 for n in range(SHORT + 1)], np.uint64)
+# 2**64 over the golden ratio. Multiplying by it stirs every bit of a number into the top ones.
+_STIR = np.uint64(0x9E3779B97F4A7C15)
 _SLOT_BITS = 20
+
+
+def starts_of(lengths: Ints) -> Ints:
+    """Where each span starts, if they lie end to end."""
+    starts: Ints = lengths.cumsum() - lengths
+    return starts
 
 
 def gather(starts: Ints, lengths: Ints) -> Ints:
@@ -25,21 +37,46 @@ def gather(starts: Ints, lengths: Ints) -> Ints:
     >>> gather(np.array([7, 2]), np.array([2, 3])).tolist()
     [7, 8, 2, 3, 4]
     """
-    ends = lengths.cumsum()
-    positions: Ints = np.repeat(starts - (ends - lengths), lengths)
+    # Count 0, 1, 2, ... and shift each span from where it lands to where it is.
+    positions: Ints = np.repeat(starts - starts_of(lengths), lengths)
     positions += np.arange(len(positions))
     return positions
 
 
 @dataclass(frozen=True)
+class _Keys:
+    """Each short string as two numbers: its first eight bytes; the other seven and its length."""
+
+    low: Ints
+    high: Ints
+
+    def slots(self) -> Ints:
+        """The place in a hash table where each string is looked for first."""
+        mixed = self.low * _STIR + self.high
+        mixed ^= mixed >> 29
+        top_bits: Ints = (mixed * _STIR) >> (64 - _SLOT_BITS)
+        return top_bits.view(np.int64)
+
+    def differ(self, ours: Ints, other: "_Keys", theirs: Ints) -> NDArray[np.bool_]:
+        unequal: NDArray[np.bool_] = self.low[ours] != other.low[theirs]
+        unequal |= self.high[ours] != other.high[theirs]
+        return unequal
+
+
+@dataclass(frozen=True)
 class Spans:
-    data: bytes  # with padding at the end
+    """String number `n` is the `lengths[n]` bytes of `data` from `starts[n]` on."""
+
+    data: bytes  # with padding, so that 16 bytes can be read from any start
     starts: Ints
     lengths: Ints
 
     @classmethod
     def cut(cls, data: bytes, lengths: Ints) -> "Spans":
-        return cls(data + _PADDING, lengths.cumsum() - lengths, lengths)
+        return cls(data + _PADDING, starts_of(lengths), lengths)
+
+    def __len__(self) -> int:
+        return len(self.starts)
 
     def __getitem__(self, chosen: NDArray[Any]) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.lengths[chosen])
@@ -51,70 +88,72 @@ class Spans:
     def joined(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.data, np.uint8)[gather(self.starts, self.lengths)]
 
-    def keys(self) -> tuple[Ints, Ints, Ints]:
-        """Two numbers that are equal only for equal short strings, and a slot in a hash table."""
+    def keys(self) -> _Keys:
+        # A stride of one byte: item `n` is the eight bytes from position `n` on, as one number.
         eight_bytes: Ints = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=1)
         lengths = np.minimum(self.lengths, SHORT)
-        low = eight_bytes[self.starts] & _LOW[lengths]
-        high = eight_bytes[self.starts + 8] & _HIGH[lengths] | lengths.astype(np.uint64) << 56
-        mixed = low * _SCRAMBLE + high
-        slots = (mixed ^ mixed >> 29) * _SCRAMBLE >> 64 - _SLOT_BITS
-        return low, high, slots.view(np.int64)
+        low = eight_bytes[self.starts] & _LOW_MASK[lengths]
+        high = eight_bytes[self.starts + 8] & _HIGH_MASK[lengths]
+        return _Keys(low, high | (lengths.astype(np.uint64) << 56))
 
     def distinct(self) -> tuple["Spans", Ints]:
-        """The strings without their repeats, in order, and where among those each one is."""
-        low, high, slots = self.keys()
-        twin = np.arange(len(slots))
+        """The strings without their repeats, and where among those each string is.
+
+        >>> kept, places = Spans.cut(b"tobeto", np.array([2, 2, 2])).distinct()
+        >>> len(kept), list(kept[places])
+        (2, [b'to', b'be', b'to'])
+        """
+        keys, everyone = self.keys(), np.arange(len(self))
+        slots, table = keys.slots(), np.empty(1 << _SLOT_BITS, np.int32)
+        # For each string, the one that stands for it and for all its equals.
+        leader = everyone.copy()
         waiting = np.flatnonzero(self.lengths <= SHORT)
-        table = np.empty(1 << _SLOT_BITS, np.int32)
-        while len(waiting):  # one string wins each slot, and its equals are done
+        while len(waiting):
+            # All write their number in their slot, and one stays. Those unlike it try again.
             table[slots[waiting]] = waiting
-            twin[waiting] = winner = table[slots[waiting]]
-            waiting = waiting[(low[winner] != low[waiting]) | (high[winner] != high[waiting])]
-        long, first = np.flatnonzero(self.lengths > SHORT), dict[bytes, int]()
-        twin[long] = [*map(first.setdefault, self[long], long.tolist())]
-        kept = twin == np.arange(len(twin))
-        return self[kept], (kept.cumsum() - 1)[twin]
+            leader[waiting] = winners = table[slots[waiting]]
+            waiting = waiting[keys.differ(waiting, keys, winners)]
+        long = np.flatnonzero(self.lengths > SHORT)
+        first_seen: dict[bytes, int] = {}
+        leader[long] = [*map(first_seen.setdefault, self[long], long.tolist())]
+
+        leads = leader == everyone
+        place_of_leader = leads.cumsum() - 1
+        return self[leads], place_of_leader[leader]
 
 
 class Lookup:
-    """A hash table that finds many strings at once. A taken slot sends a string to the next."""
+    """Finds many strings at once. If a slot holds another string, the next slot is tried."""
 
     def __init__(self, strings: Sequence[bytes]) -> None:
         spans = Spans.cut(b"".join(strings), np.fromiter(map(len, strings), np.int64))
-        self._low, self._high, slots = spans.keys()
         long = np.flatnonzero(spans.lengths > SHORT)
         self._long = dict(zip(spans[long], long.tolist(), strict=True))
+        self._keys = spans.keys()
         self._table = np.full((1 << _SLOT_BITS) + len(strings), ABSENT, np.int32)
-        waiting = np.flatnonzero(spans.lengths <= SHORT)
+
+        slots, waiting = self._keys.slots(), np.flatnonzero(spans.lengths <= SHORT)
         while len(waiting):
-            free = waiting[self._table[slots[waiting]] == ABSENT]
-            self._table[slots[free]] = free
+            at_free_slots = waiting[self._table[slots[waiting]] == ABSENT]
+            self._table[slots[at_free_slots]] = at_free_slots
             waiting = waiting[self._table[slots[waiting]] != waiting]
             slots[waiting] += 1
 
     def find(self, spans: Spans) -> Ints:
-        """The position of each string among those that the table was made from, or ABSENT."""
-        low, high, slots = spans.keys()
+        """The position of each string among those that the table was made from, or ABSENT.
+
+        >>> Lookup([b"be", b"to"]).find(Spans.cut(b"toorbe", np.array([2, 2, 2]))).tolist()
+        [1, -1, 0]
+        """
+        keys = spans.keys()
+        slots = keys.slots()
         found = self._table[slots]
         unsure = np.flatnonzero(found != ABSENT)
         while len(unsure):
-            entry = found[unsure]
-            unsure = unsure[(self._low[entry] != low[unsure]) | (self._high[entry] != high[unsure])]
-            slots[unsure] += 1
-            found[unsure] = self._table[slots[unsure]]
-            unsure = unsure[found[unsure] != ABSENT]
+            wrong = unsure[keys.differ(unsure, self._keys, found[unsure])]
+            slots[wrong] += 1
+            found[wrong] = self._table[slots[wrong]]
+            unsure = wrong[found[wrong] != ABSENT]  # an empty slot ends the search
         if len(long := np.flatnonzero(spans.lengths > SHORT)):
             found[long] = [self._long.get(string, ABSENT) for string in spans[long]]
         return found
-
-
-def cut_at_spaces(data: bytes) -> Spans:
-    """Cut UTF-8 before spaces that follow something other than white space."""
-    values = np.frombuffer(data, np.uint8)
-    spaces = np.flatnonzero(values[2:] == ord(" ")) + 2
-    last, second_last = values[spaces - 1], values[spaces - 2]
-    # White space beyond ASCII has one of these as its last byte but one. A missed cut is safe.
-    doubtful = np.isin(np.arange(256), [0x80, 0x81, 0x9A, 0xC2])
-    cuts = spaces[(last > ord(" ")) & ((last < 0x80) | ~doubtful[second_last])]
-    return Spans.cut(data, np.diff(cuts, prepend=0, append=len(data)))

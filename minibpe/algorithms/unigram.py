@@ -14,7 +14,7 @@ from random import Random
 Scores = Mapping[str, float]
 # For each position in a word, the (start, score) of every piece that ends there.
 Lattice = list[list[tuple[int, float]]]
-Segmentation = tuple[str, ...]
+Path = tuple[str, ...]
 
 LONGEST_PIECE = 16
 KEEP = 0.75  # the share of the pieces that survive one pruning
@@ -39,7 +39,7 @@ def build_lattice(
     return lattice
 
 
-def walk_back(word: str, start_of: Callable[[int], int]) -> Segmentation:
+def walk_back(word: str, start_of: Callable[[int], int]) -> Path:
     """Read a path from its end, asking each time where the piece that ends here starts."""
     pieces = []
     end = len(word)
@@ -50,7 +50,7 @@ def walk_back(word: str, start_of: Callable[[int], int]) -> Segmentation:
     return tuple(reversed(pieces))
 
 
-def viterbi(word: str, lattice: Lattice) -> tuple[Segmentation, float]:
+def viterbi(word: str, lattice: Lattice) -> tuple[Path, float]:
     """The best path and its score. The best path to a position extends an earlier best path.
 
     >>> viterbi("ox", build_lattice("ox", {"o": -2.0, "x": -3.0, "ox": -4.0}))
@@ -65,7 +65,7 @@ def viterbi(word: str, lattice: Lattice) -> tuple[Segmentation, float]:
     return walk_back(word, came_from.__getitem__), best[-1]
 
 
-def nbest(word: str, lattice: Lattice, n: int) -> list[tuple[Segmentation, float]]:
+def nbest(word: str, lattice: Lattice, n: int) -> list[tuple[Path, float]]:
     """The `n` best paths, best first: Viterbi, remembering `n` ways to reach each position."""
     # A way is (its score, where its last piece starts, which of the ways to there it extends).
     ways = [[(0.0, 0, 0)]]
@@ -77,7 +77,7 @@ def nbest(word: str, lattice: Lattice, n: int) -> list[tuple[Segmentation, float
         )
         ways.append(heapq.nlargest(n, extended, key=lambda way: way[0]))
 
-    def path(rank: int) -> Segmentation:
+    def path(rank: int) -> Path:
         def start_of(end: int) -> int:
             nonlocal rank
             _, start, rank = ways[end][rank]
@@ -120,7 +120,7 @@ def with_temperature(lattice: Lattice, temperature: float) -> Lattice:
     return [[(start, score / temperature) for start, score in edges] for edges in lattice]
 
 
-def sample(word: str, lattice: Lattice, random: Random) -> Segmentation:
+def sample(word: str, lattice: Lattice, random: Random) -> Path:
     """One path, drawn in proportion to its probability."""
     before = forward(lattice)
 
@@ -178,7 +178,7 @@ def keep_best(
 
 
 @dataclass(frozen=True)
-class Round:
+class PruningRound:
     """The model after one round of training, and the pieces that the round removed."""
 
     scores: dict[str, float]
@@ -187,7 +187,7 @@ class Round:
 
 def train(
     seeds: Mapping[str, float], size: int, expect: Callable[[Scores], dict[str, float]]
-) -> Iterator[Round]:
+) -> Iterator[PruningRound]:
     """Fit the probabilities, prune, and repeat until `size` pieces are left.
 
     `expect` is the E-step: `expected_counts` with its corpus filled in.
@@ -209,6 +209,6 @@ def train(
         if not finished:
             losses = {piece: loss_without(piece, counts[piece], scores) for piece in counts}
             counts = keep_best(counts, losses, max(size, int(KEEP * len(counts))))
-        yield Round(to_scores(counts), before.difference(counts))
+        yield PruningRound(to_scores(counts), before.difference(counts))
         if finished:
             return

@@ -7,7 +7,7 @@ It adds scores along the whole text in 32-bit floats. Two paths that are equal o
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 
-from minibpe.algorithms.unigram import Segmentation, walk_back
+from minibpe.algorithms.unigram import Path, walk_back
 
 # For each position in a word, the (end, score) of every piece that starts there.
 Edges = list[list[tuple[int, float]]]
@@ -34,7 +34,7 @@ def find_edges(word: str, trie: Mapping[str, float | None], unknown: float) -> E
     return edges
 
 
-def best_paths(words: Iterable[tuple[str, Edges]]) -> Iterator[Segmentation]:
+def best_paths(words: Iterable[tuple[str, Edges]]) -> Iterator[Path]:
     """The best path through each word of one text. No piece may span two words."""
     rounded = array("f", [0.0])
     total = 0.0

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping
 
-from minibpe.algorithms.bpe import Pair, Step, Word, alphabet, break_tie, count_pairs, merge
+from minibpe.algorithms.bpe import MergeRound, Pair, Word, alphabet, break_tie, count_pairs, merge
 
 # Marks a piece that continues a word, so that "s" and "##s" are different tokens.
 PREFIX = "##"
@@ -56,7 +56,7 @@ SCORES: dict[str, Callable[[Words], Mapping[Pair[str], float]]] = {
 }
 
 
-def train(words: Words, score: str = "likelihood") -> Iterator[Step[str]]:
+def train(words: Words, score: str = "likelihood") -> Iterator[MergeRound[str]]:
     """Yield one merge after another. Among equal scores, the lowest pair of ids wins.
 
     >>> next(train({spell("qua"): 1, spell("aha"): 3})).pair
@@ -67,7 +67,9 @@ def train(words: Words, score: str = "likelihood") -> Iterator[Step[str]]:
         highest = max(scores.values())
         tied = [pair for pair in scores if scores[pair] == highest]
         pair = break_tie(tied, "smallest", ids)
-        yield Step(pair, count_pairs(words)[pair], tuple(rival for rival in tied if rival != pair))
+        yield MergeRound(
+            pair, count_pairs(words)[pair], tuple(rival for rival in tied if rival != pair)
+        )
 
         joined = join(*pair)
         ids[joined] = len(ids)

@@ -37,7 +37,7 @@ def train(words: Words, score: str = "likelihood") -> Iterator[tuple[Pair[str], 
         if queued != entry(pair):
             heappush(heap, entry(pair))
             continue
-        left, right = index.spell(pair)
+        left, right = index.pieces_of(pair)
         yield (left, right), counts[pair]
 
         merged, new_pairs = index.merge(pair, join(left, right))

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from minibpe.cli import course, text
 from minibpe.display.escaping import one_line
-from minibpe.formats.detection import WRITERS
+from minibpe.formats.saving import WRITERS
 from minibpe.pipeline.patterns import DIGITS
 
 Run = Callable[[argparse.Namespace], None]

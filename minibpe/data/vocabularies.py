@@ -1,7 +1,6 @@
 """The production tokenizers that ship with the package."""
 
 import json
-from dataclasses import replace
 from functools import cache
 
 from minibpe.data import bundled
@@ -68,13 +67,13 @@ def load_bundled(name: str) -> AnyTokenizer:
     if name in VARIANTS:
         base = load_bundled(VARIANTS[name][0])
         special = {**base.special_tokens, **VARIANTS[name][1]}
-        return base.with_stages(replace(base.stages, special_tokens=special))
+        return base.with_stages(special_tokens=special)
     if name == "bert-base-uncased":
         return bert_vocab.read(unpack("txt").decode(), {"do_lower_case": True})
     if name == "smollm2":
         smol = huggingface.read(json.loads(unpack("json")))
-        return smol.with_stages(model_config.apply(json.loads(unpack("config.json")), smol.stages))
+        return model_config.apply(json.loads(unpack("config.json")), smol)
     model = sentencepiece.read(unpack("model"))
     if name == "mistral-7b-v0.1":
-        return model.with_stages(replace(model.stages, chat_template=TEMPLATES["inst"]))
+        return model.with_stages(chat_template=TEMPLATES["inst"])
     return model

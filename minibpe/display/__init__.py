@@ -1,4 +1,4 @@
-"""Pictures: tokens as HTML, and plots."""
+"""What the chapters and several widgets draw with: tokens, charts, plots and one palette."""
 
 from minibpe.display.pieces import readable
 from minibpe.display.plots import plot

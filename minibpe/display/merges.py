@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from minibpe.algorithms.bpe import Pair, Step, Word
+from minibpe.algorithms.bpe import MergeRound, Pair, Word
 from minibpe.display import style
 from minibpe.display.pieces import readable, readable_html
-from minibpe.display.style import Picture, count, heading, quiet, tag, tint
+from minibpe.display.style import count, heading, quiet, tag, tint
 from minibpe.display.tokens import chip
 from minibpe.experiments.replay import Candidate, Node, Replay
 
@@ -28,7 +28,7 @@ class Moment:
         self.words = replay.words(self.merges)
         self.alphabet = replay.alphabet()
         self.learned = replay.learned(self.merges)
-        self.next: Step[str] | None = next(iter(replay.steps[self.merges :]), None)
+        self.next: MergeRound[str] | None = next(iter(replay.steps[self.merges :]), None)
         self.candidates = replay.candidates(self.words)
 
     def summary(self) -> str:
@@ -175,29 +175,6 @@ class Moment:
             "div", label, f"{box};border-radius:4px;margin:1px;padding:2px 6px;text-align:center"
         )
         return tag("div", top + tag("div", "".join(map(self._tree, node.halves)), "display:flex"))
-
-
-def draw_bpe(replay: Replay, merges: int, probe: str, tie_break: str) -> Picture:
-    moment = Moment(replay, merges)
-    middle = style.columns([moment.corpus(), moment.race(), moment.probe(probe)], width=220)
-    return Picture(moment.headline(tie_break) + middle + moment.vocabulary(), moment.text(probe))
-
-
-def draw_rivals(replays: Mapping[str, Replay], merges: int, probe: str) -> Picture:
-    """Several runs on one corpus, side by side."""
-    moments = [Moment(replay, merges, name) for name, replay in replays.items()]
-    parts = [
-        [
-            tag("div", m.name, "font-weight:600;font-size:1.1em") + m.headline("smallest"),
-            m.race(),
-            m.corpus(),
-            m.probe(probe),
-            m.vocabulary(),
-        ]
-        for m in moments
-    ]
-    html = "".join(style.columns(level, width=300) for level in zip(*parts, strict=True))
-    return Picture(html, "\n".join(moment.text(probe) for moment in moments))
 
 
 def _size(words: Mapping[Word[str], int]) -> int:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from minibpe.models.training import progress
 
@@ -102,6 +101,8 @@ class Network:
         self, inputs: Ints, targets: Ints, steps: int, batch: int, rate: float, decay: float
     ) -> None:
         """AdamW. The rate rises for a twentieth of the steps, then falls to nothing."""
+        from threadpoolctl import threadpool_limits  # only training needs it
+
         means, squares = ([np.zeros_like(p) for p in self.parameters] for _ in range(2))
         # On matrices this small more threads gain little, and on a busy machine they lose much.
         with threadpool_limits(1), progress("Training", steps, " steps") as bar:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from minibpe.algorithms import bpe, wordpiece
-from minibpe.algorithms.bpe import Pair, Step, Word
+from minibpe.algorithms.bpe import MergeRound, Pair, Word
 from minibpe.errors import MinibpeError
 
 MAX_MERGES = 60
@@ -47,7 +47,7 @@ class Replay:
     """`score` is one of WordPiece's scores, or None for BPE."""
 
     start: Mapping[Word[str], int]
-    steps: tuple[Step[str], ...]
+    steps: tuple[MergeRound[str], ...]
     score: str | None = None
     marker: tuple[str, ...] = ()
 

@@ -20,7 +20,7 @@ class Edge(NamedTuple):
     share: float  # the chance that a sampled path uses it
 
 
-class Path(NamedTuple):
+class RankedPath(NamedTuple):
     pieces: tuple[str, ...]
     probability: float
     share: float
@@ -28,15 +28,15 @@ class Path(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class WordLattice:
     word: str
     edges: list[Edge]
-    paths: list[Path]  # the best ones, best first
+    paths: list[RankedPath]  # the best ones, best first
     path_count: int
     draws: list[tuple[str, ...]]
 
 
-def survey(word: str, scores: unigram.Scores, temperature: float, seed: int) -> Survey:
+def explore(word: str, scores: unigram.Scores, temperature: float, seed: int) -> WordLattice:
     lattice = unigram.build_lattice(word, scores)
     ways = [1]
     for edges in lattice[1:]:
@@ -52,14 +52,16 @@ def survey(word: str, scores: unigram.Scores, temperature: float, seed: int) -> 
     drawn = Counter(draws)
     # Rounding gives paths that tie the same order on every machine.
     best = sorted(unigram.nbest(word, lattice, MAX_LISTED), key=lambda path: -round(path[1], 9))
-    return Survey(
+    return WordLattice(
         word,
         [
             Edge(start, end, math.exp(scores[word[start:end]]), share)
             for start, end, share in unigram.edge_shares(heated)
         ],
         [
-            Path(pieces, math.exp(score), math.exp(score / temperature - total), drawn[pieces])
+            RankedPath(
+                pieces, math.exp(score), math.exp(score / temperature - total), drawn[pieces]
+            )
             for pieces, score in best
         ],
         ways[-1],

@@ -1,14 +1,13 @@
-"""Choosing the reader for a file by its content, and the writer for a format."""
+"""Choosing the reader for a file by its content."""
 
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from types import EllipsisType
 
 from minibpe import files
-from minibpe.errors import MinibpeError, one_of
+from minibpe.errors import MinibpeError
 from minibpe.formats import (
     bert_vocab,
     gpt2_pair,
@@ -21,7 +20,6 @@ from minibpe.formats import (
 )
 from minibpe.models.tokenizer import AnyTokenizer
 
-WRITERS = {"minibpe": native.write, "huggingface": huggingface.write, "tiktoken": rank_file.write}
 # How each kind of file starts. A folder with several kinds is read from the first listed.
 _SIGNS = {
     "whole": r'\s*\{\s*"((format|version)"\s*:\s*"|(added_tokens|decoder|model)"\s*:\s*[\[{n])',
@@ -36,13 +34,6 @@ _SIGNS = {
 _LOOK_AHEAD = 1 << 16
 
 Pattern = str | None | EllipsisType
-
-
-def save(tokenizer: AnyTokenizer, path: Path, format: str) -> None:
-    content = WRITERS[one_of("format", format, WRITERS)](tokenizer)
-    files.write_atomically(
-        path / "tokenizer.json" if format == "huggingface" and path.is_dir() else path, content
-    )
 
 
 def read(
@@ -137,9 +128,7 @@ def _parse(path: Path, pattern: Pattern, special: Mapping[str, int] | None) -> A
             "it is not a tokenizer.json, a SentencePiece model, a tiktoken rank file, "
             "a vocab.json, a vocab.txt or a file of minibpe's own"
         )
-    configured = tokenizer.with_stages(
-        model_config.apply(model_config.read(path.parent), tokenizer.stages)
-    )
+    configured = model_config.apply(model_config.read(path.parent), tokenizer)
     return _with_special(configured, special)
 
 
@@ -148,6 +137,4 @@ def _with_special(tokenizer: AnyTokenizer, special: Mapping[str, int] | None) ->
         return tokenizer
     if not isinstance(special, Mapping):
         raise ValueError("special_tokens must map each token to its id")
-    return tokenizer.with_stages(
-        replace(tokenizer.stages, special_tokens={**tokenizer.special_tokens, **special})
-    )
+    return tokenizer.with_stages(special_tokens={**tokenizer.special_tokens, **special})

@@ -1,12 +1,11 @@
 """`tokenizer_config.json`, in which a model gives its special tokens and its chat template."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from minibpe import files
-from minibpe.pipeline.stages import Stages
+from minibpe.models.tokenizer import AnyTokenizer
 
 NAME, TEMPLATE_NAME = "tokenizer_config.json", "chat_template.jinja"
 
@@ -25,8 +24,8 @@ def read(folder: Path) -> dict[str, Any]:
     return dict(config)
 
 
-def apply(config: dict[str, Any], stages: Stages) -> Stages:
-    roles = dict(stages.roles)
+def apply(config: dict[str, Any], tokenizer: AnyTokenizer) -> AnyTokenizer:
+    roles = dict(tokenizer.stages.roles)
     for role in "bos_token", "eos_token", "pad_token", "unk_token":
         match config.get(role):
             case str(token) | {"content": str(token)}:
@@ -35,6 +34,6 @@ def apply(config: dict[str, Any], stages: Stages) -> Stages:
     if isinstance(template, list):  # several, by name
         named = {t.get("name"): t.get("template") for t in template if isinstance(t, dict)}
         template = named.get("default")
-    return replace(
-        stages, roles=roles, chat_template=template if isinstance(template, str) else None
+    return tokenizer.with_stages(
+        roles=roles, chat_template=template if isinstance(template, str) else None
     )

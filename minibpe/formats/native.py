@@ -9,13 +9,14 @@ from minibpe.formats.printable import from_printable, to_printable
 from minibpe.formats.validation import field, pairs
 from minibpe.models.byte_bpe import ByteBPE
 from minibpe.models.char_bpe import CharBPE, Spelling
-from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.fallback_bpe import FallbackBPE
 from minibpe.models.sentencepiece_unigram import SentencePieceUnigram
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.models.unigram import Unigram
 from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline import bert, decoders, normalizers, splitters, steps
 from minibpe.pipeline.character_map import CharacterMap
+from minibpe.pipeline.metaspace import Metaspace
 from minibpe.pipeline.stages import Stages
 
 VERSION = 1
@@ -31,7 +32,7 @@ STEPS: dict[str, type[steps.Step]] = {
     "unicode-form": normalizers.UnicodeForm,
     "character-map": CharacterMap,
     "split": splitters.Split,
-    "metaspace": splitters.Metaspace,
+    "metaspace": Metaspace,
     "bert-normalizer": bert.BertNormalizer,
     "bert-splitter": bert.BertSplitter,
 }
@@ -111,7 +112,7 @@ def _fill(kind: type[Part], settings: Json) -> Part:
 
 def _describe_model(tokenizer: AnyTokenizer) -> Json:
     if isinstance(tokenizer, ByteBPE):
-        merges = tokenizer.merges if tokenizer.stores_merges else None
+        merges = tokenizer.stored_merges
         return {
             "type": "byte-bpe",
             "whole_words": tokenizer.whole_words,
@@ -125,7 +126,11 @@ def _describe_model(tokenizer: AnyTokenizer) -> Json:
     if isinstance(tokenizer, FallbackBPE):
         return {
             "type": "fallback-bpe",
-            "fallback": dataclasses.asdict(tokenizer.fallback),
+            "fallback": {
+                "to_bytes": tokenizer.byte_fallback,
+                "unknown_id": tokenizer.unknown_id,
+                "fuse": tokenizer.fuse,
+            },
             "whole_words": tokenizer.whole_words,
             "suffix": tokenizer.suffix,
             "vocab": shared["vocab"],
@@ -152,24 +157,30 @@ def _build_model(model: Json, stages: Stages) -> AnyTokenizer:
         return ByteBPE(pieces, stages, merges, field(model, "whole_words", bool))
     if kind == "fallback-bpe":
         ranks = field(model, "ranks", dict) if "ranks" in model else None
-        fallback = _fill(Fallback, field(model, "fallback", dict))
-        options = field(model, "whole_words", bool), field(model, "suffix", str)
+        fallback = field(model, "fallback", dict)
         return FallbackBPE(
-            vocab, stages, fallback, None if ranks else _merges(model, str), ranks, *options
+            vocab,
+            stages,
+            None if ranks else _merges(model, str),
+            field(model, "whole_words", bool),
+            ranks,
+            byte_fallback=field(fallback, "to_bytes", bool),
+            fuse=field(fallback, "fuse", bool),
+            suffix=field(model, "suffix", str),
+            unknown_id=fallback.get("unknown_id"),
         )
     if kind in ("unigram", "sentencepiece-unigram"):
         build = Unigram if kind == "unigram" else SentencePieceUnigram
-        space, to_bytes = field(model, "space", str), field(model, "byte_fallback", bool)
-        return build(
-            vocab, stages, field(model, "scores", dict), model.get("unknown_id"), space, to_bytes
-        )
+        scores, space = field(model, "scores", dict), field(model, "space", str)
+        to_bytes = field(model, "byte_fallback", bool)
+        return build(vocab, stages, scores, space, to_bytes, unknown_id=model.get("unknown_id"))
     unknown_id = field(model, "unknown_id", int)
     if kind == "char-bpe":
         spelling = _fill(Spelling, field(model, "spelling", dict))
-        return CharBPE(vocab, stages, _merges(model, str), unknown_id, spelling)
+        return CharBPE(vocab, stages, _merges(model, str), spelling=spelling, unknown_id=unknown_id)
     if kind == "wordpiece":
         prefix, longest_word = field(model, "prefix", str), field(model, "longest_word", int)
-        return WordPiece(vocab, stages, unknown_id, prefix, longest_word)
+        return WordPiece(vocab, stages, prefix, longest_word, unknown_id=unknown_id)
     raise ValueError(f"{kind!r} is not a model that this minibpe knows")
 
 

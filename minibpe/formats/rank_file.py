@@ -11,7 +11,7 @@ from minibpe.models.byte_bpe import ByteBPE
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline import patterns
 from minibpe.pipeline.decoders import ByteDecoder
-from minibpe.pipeline.splitters import Split
+from minibpe.pipeline.splitters import Split, compiled
 from minibpe.pipeline.stages import Stages
 
 if TYPE_CHECKING:
@@ -74,14 +74,14 @@ def _ranks_and_pattern(tokenizer: AnyTokenizer) -> tuple[dict[bytes, int], str]:
     }
     if extra := next(filter(extras.__getitem__, extras), None):
         raise _cannot(extra)
-    if tokenizer.stores_merges and merges_of(ranks) != tokenizer.merges:
+    if tokenizer.stored_merges is not None and merges_of(ranks) != tokenizer.merges:
         raise _cannot("merges that are not in the order of their ids")
     match stages.splitters:
         case ():
             return ranks, r"[\s\S]+"
         case (Split(pattern, "Isolated"),) if pattern in patterns.COMPLETE:
             return ranks, pattern
-        case (Split(pattern, "Isolated"),) if not patterns.compiled(pattern).match(""):
+        case (Split(pattern, "Isolated"),) if not compiled(pattern).match(""):
             # tiktoken drops the text between matches, so that must be made to match too.
             return ranks, rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"
     raise _cannot("a pre-split of several steps, or a pattern that matches the empty text")

@@ -5,7 +5,7 @@ import struct
 
 from minibpe.formats.protobuf import Message
 from minibpe.formats.validation import unsupported
-from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.fallback_bpe import FallbackBPE
 from minibpe.models.sentencepiece_unigram import SentencePieceUnigram
 from minibpe.models.tokenizer import Tokenizer
 from minibpe.pipeline import patterns
@@ -50,9 +50,13 @@ def read(content: bytes) -> Tokenizer[str]:
     in_words = algorithm == "bpe" and marks_start_words(scores)
     stages = _stages(trainer, normalizer, ids, in_words)
     if algorithm == "unigram":
-        return SentencePieceUnigram(vocab, stages, scores, unknown_id, SPACE_MARK, byte_fallback)
+        return SentencePieceUnigram(
+            vocab, stages, scores, SPACE_MARK, byte_fallback, unknown_id=unknown_id
+        )
     ranks = {piece: -score for piece, score in scores.items()}
-    return FallbackBPE(vocab, stages, Fallback(byte_fallback, unknown_id, fuse=True), ranks=ranks)
+    return FallbackBPE(
+        vocab, stages, ranks=ranks, byte_fallback=byte_fallback, fuse=True, unknown_id=unknown_id
+    )
 
 
 def _pieces(model: Message) -> tuple[dict[int, dict[str, int]], dict[str, float]]:

@@ -64,12 +64,13 @@ def consistent(tokenizer: AnyTokenizer) -> AnyTokenizer:
         ranks = tokenizer.ranks or {}
         if not all(piece in vocab and math.isfinite(rank) for piece, rank in ranks.items()):
             raise ValueError("a score has no piece, or is not a finite number")
-    if isinstance(tokenizer, BPE) and tokenizer.stores_merges:
-        for left, right in tokenizer.merges:
+        for left, right in tokenizer.stored_merges or ():
             if left not in vocab or right not in vocab or left + right not in vocab:
                 shown = [to_printable(p) if isinstance(p, bytes) else p for p in (left, right)]
                 raise ValueError(f"the merge {shown} needs a piece that is not in the vocabulary")
     if isinstance(tokenizer, Unigram):
+        if not tokenizer.scores:
+            raise ValueError("no piece has a score")
         for piece, score in tokenizer.scores.items():
             if piece not in vocab or not math.isfinite(score):
                 raise ValueError(f"the score of {piece!r} has no piece, or is not a finite number")

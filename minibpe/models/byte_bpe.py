@@ -1,20 +1,24 @@
-"""Byte-level BPE, as in GPT-2 and its successors."""
+"""Byte-level BPE, as in GPT-2 and its successors.
+
+`train` gives the merges of `algorithms.bpe.train`, and each chunk is cut as `algorithms.bpe.encode`
+cuts its bytes. Read those first. Their fast twins run here, and are tested equal to them.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from minibpe.algorithms import bpe_fast
-from minibpe.algorithms.bpe import TIE_BREAKS, Word
+from minibpe.algorithms.bpe import TIE_BREAKS, Skip, Word
 from minibpe.errors import one_of, whole_number
 from minibpe.models import training
-from minibpe.models.bpe import BPE
-from minibpe.models.tokenizer import Cut
-from minibpe.pipeline import ports
+from minibpe.models.bpe import BPE, warn_of_lost_text
+from minibpe.models.tokenizer import Placed
 from minibpe.pipeline.decoders import ByteDecoder
 from minibpe.pipeline.splitters import Split
-from minibpe.pipeline.stages import Stages, blocks
+from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.whole_tokens import number_tokens
 
 if TYPE_CHECKING:
     import tiktoken
@@ -23,12 +27,7 @@ if TYPE_CHECKING:
 
 # On fewer characters than this, setting NumPy up takes longer than it saves.
 NUMPY_FROM = 300_000
-_NUMPY_BLOCK = 1 << 18
 BYTES = tuple(bytes([value]) for value in range(256))
-
-
-def single_bytes(word: str) -> Word[bytes]:
-    return tuple(map(BYTES.__getitem__, word.encode()))
 
 
 class ByteBPE(BPE[bytes]):
@@ -59,45 +58,63 @@ class ByteBPE(BPE[bytes]):
         """
         one_of("tie_break", tie_break, TIE_BREAKS)
         whole_number("min_frequency", min_frequency, 1)
-        special = training.number_special_tokens(special_tokens)
+        special = number_tokens(special_tokens)
         wanted = training.merges_wanted(vocab_size, num_merges, len(BYTES), len(special))
         stages = Stages(
             ByteDecoder(), splitters=Split.named(pattern, digits), special_tokens=special
         )
 
-        # In Latin-1 each byte is one character, so a `str` serves as the word's tuple of bytes.
-        counts = training.count_words(corpus, stages)
-        words: Any = {word.encode().decode("latin-1"): count for word, count in counts.items()}
+        # Latin-1 has one character for each byte, and a `str` is far smaller than a tuple of bytes.
+        counts = training.count_chunks(corpus, stages)
+        words = {chunk.encode().decode("latin-1"): count for chunk, count in counts.items()}
         learned = training.take_merges(
             bpe_fast.train(words, tie_break), wanted, len(BYTES), min_frequency
         )
         merges = [(left.encode("latin-1"), right.encode("latin-1")) for left, right in learned]
 
         pieces = [*BYTES, *(left + right for left, right in merges)]
-        special = training.number_special_tokens(special, first_id=len(pieces))
+        special = number_tokens(special, first_id=len(pieces))
         vocab = {piece: id for id, piece in enumerate(pieces)}
         return cls(vocab, replace(stages, special_tokens=special), merges)
-
-    def to_tiktoken(self) -> "tiktoken.Encoding":
-        """A real `tiktoken.Encoding` that gives the same ids."""
-        return ports.to_tiktoken(self)
-
-    @cached_property
-    def missing_bytes(self) -> bytes:
-        """The bytes that have no token. SmolLM2's vocabulary, for one, lacks a few."""
-        return b"".join(byte for byte in BYTES if byte not in self._vocab)
-
-    def _symbols(self, word: str) -> Word[bytes]:
-        symbols = single_bytes(word)
-        if missing := self.missing_bytes:
-            return tuple(self._drop([s for s in symbols if s not in missing], list(symbols)))
-        return symbols
 
     def _encode_normalized(self, text: str, at_start: bool) -> list[int]:
         if len(text) < NUMPY_FROM or not self._batch_encoder or self._lacks_bytes_of(text):
             return super()._encode_normalized(text, at_start)
-        parts = blocks(text, _NUMPY_BLOCK)
-        return self._batch_encoder.encode(parts, self._stages.split, self._encode_word)
+        return self._batch_encoder.encode(self.stages.blocks(text))
+
+    def _encode_chunk(self, chunk: str, skip: Skip = None) -> Sequence[int]:
+        return [*map(self.vocab.__getitem__, self._merge(chunk, skip))]
+
+    def _merge(self, chunk: str, skip: Skip = None) -> Word[bytes]:
+        data = chunk.encode()
+        if self.missing_bytes and self._lacks_bytes_of(chunk):
+            warn_of_lost_text()
+            data = data.translate(None, self.missing_bytes)
+        elif self.whole_words and not skip and data in self.vocab:
+            return (data,)
+        return bpe_fast.encode(tuple(map(BYTES.__getitem__, data)), self._priority, skip)
+
+    def _place(self, chunk: str) -> list[Placed]:
+        character_at = [
+            at
+            for at, character in enumerate(chunk)
+            for byte in character.encode()
+            if byte not in self.missing_bytes
+        ]
+        placed = []
+        end = 0
+        for piece in self._merge(chunk):
+            start, end = end, end + len(piece)
+            placed.append((self.vocab[piece], character_at[start], character_at[end - 1] + 1))
+        return placed
+
+    def _as_piece(self, text: str) -> bytes:
+        return text.encode()
+
+    @cached_property
+    def missing_bytes(self) -> bytes:
+        """The bytes that have no token. SmolLM2's vocabulary, for one, lacks a few."""
+        return b"".join(byte for byte in BYTES if byte not in self.vocab)
 
     def _lacks_bytes_of(self, text: str) -> bool:
         return bool(self.missing_bytes) and any(map(text.encode().__contains__, self.missing_bytes))
@@ -106,28 +123,15 @@ class ByteBPE(BPE[bytes]):
     def _batch_encoder(self) -> "BatchEncoder | None":
         from minibpe.algorithms.bpe_batch import BatchEncoder  # NumPy is slow to import
 
-        stages, merges = self._stages, self._merges
+        stages, merges = self.stages, self.stored_merges
         keeps_all = all(isinstance(s, Split) and s.behavior == "Isolated" for s in stages.splitters)
         one_merge_each = merges is None or len({a + b for a, b in merges}) == len(merges)
-        usable = stages.cuts_at_spaces and keeps_all and one_merge_each
-        return BatchEncoder(self._vocab, merges, self._whole_words) if usable else None
+        if not (stages.cuts_at_spaces and keeps_all and one_merge_each):
+            return None
+        return BatchEncoder(self.vocab, merges, self.whole_words, stages.split, self._encode_chunk)
 
-    def _ids(self, pieces: Word[bytes]) -> Sequence[int]:
-        return [*map(self._vocab.__getitem__, pieces)]
+    def to_tiktoken(self) -> "tiktoken.Encoding":
+        """A real `tiktoken.Encoding` that gives the same ids."""
+        from minibpe.formats.rank_file import to_encoding  # upward: the formats know every model
 
-    def _spell(self, special_token: str) -> bytes:
-        return special_token.encode()
-
-    def _cut(self, word: str) -> list[Cut]:
-        character_at = [
-            at
-            for at, character in enumerate(word)
-            for byte in character.encode()
-            if byte not in self.missing_bytes
-        ]
-        cuts = []
-        end = 0
-        for piece in self._segment(word):
-            start, end = end, end + len(piece)
-            cuts.append((self._vocab[piece], character_at[start], character_at[end - 1] + 1))
-        return cuts
+        return to_encoding(self)

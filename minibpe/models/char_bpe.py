@@ -1,20 +1,25 @@
-"""Character BPE, as in Sennrich, Haddow and Birch (2016)."""
+"""Character BPE, as in Sennrich, Haddow and Birch (2016).
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+`train` gives the merges of `algorithms.bpe.train`, and each chunk is cut as `algorithms.bpe.encode`
+cuts its characters. Their fast twins run here, and are tested equal to them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import regex
 
 from minibpe.algorithms import bpe_fast
-from minibpe.algorithms.bpe import TIE_BREAKS, Pair, Word
+from minibpe.algorithms.bpe import TIE_BREAKS, Skip, Word
 from minibpe.errors import MinibpeError, one_of, whole_number
 from minibpe.models import training
 from minibpe.models.bpe import BPE
-from minibpe.models.tokenizer import Cut
+from minibpe.models.tokenizer import Placed
 from minibpe.pipeline import patterns
 from minibpe.pipeline.decoders import UNKNOWN, EndOfWordDecoder
 from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.whole_tokens import number_after_unknown, number_tokens
 
 # No vocabulary holds a lone surrogate, so this stands for a character that must stay unknown.
 _UNSPELLABLE = "\ud800"
@@ -38,6 +43,7 @@ class Spelling:
         return (*characters, marker)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class CharBPE(BPE[str]):
     """BPE on the characters of words. A character that training never saw becomes `<unk>`.
 
@@ -48,17 +54,8 @@ class CharBPE(BPE[str]):
     ['s', 'l', 'o', 'w', 'est', '<unk>']
     """
 
-    def __init__(
-        self,
-        vocab: Mapping[str, int],
-        stages: Stages,
-        merges: Sequence[Pair[str]],
-        unknown_id: int,
-        spelling: Spelling,
-    ) -> None:
-        super().__init__(vocab, stages, merges)
-        self._unknown_id = unknown_id
-        self._spelling = spelling
+    spelling: Spelling = field(kw_only=True)
+    unknown_id: int = field(default=0, kw_only=True)
 
     @classmethod
     def train(
@@ -80,7 +77,7 @@ class CharBPE(BPE[str]):
         one_of("tie_break", tie_break, TIE_BREAKS)
         whole_number("min_frequency", min_frequency, 1)
         spelling = _spelling(end_of_word, attach_end_of_word)
-        special = training.number_special_tokens(special_tokens)
+        special = number_tokens(special_tokens)
         pattern = patterns.WORDS_AND_UNUSUAL_SPACES if end_of_word else patterns.WORDS_AND_SPACES
         stages = Stages(
             EndOfWordDecoder(end_of_word),
@@ -88,7 +85,7 @@ class CharBPE(BPE[str]):
             special_tokens={UNKNOWN: 0} | special,
         )
 
-        counts = training.count_words(corpus, stages)
+        counts = training.count_chunks(corpus, stages)
         if clash := next((word for word in counts if end_of_word and end_of_word in word), None):
             raise MinibpeError(
                 f"The corpus holds the end-of-word marker {end_of_word!r}, in {clash[:40]!r}. "
@@ -105,34 +102,22 @@ class CharBPE(BPE[str]):
 
         pieces = [*alphabet, *(left + right for left, right in merges)]
         vocab = {piece: id for id, piece in enumerate(pieces, start=1)}
-        special = training.number_after_unknown(special, UNKNOWN, len(pieces))
-        return cls(vocab, replace(stages, special_tokens=special), merges, 0, spelling)
+        special = number_after_unknown(special, UNKNOWN, len(pieces))
+        return cls(vocab, replace(stages, special_tokens=special), merges, spelling=spelling)
 
-    @property
-    def unknown_id(self) -> int:
-        return self._unknown_id
+    def _encode_chunk(self, chunk: str, skip: Skip = None) -> Sequence[int]:
+        return [self.vocab.get(piece, self.unknown_id) for piece in self._merge(chunk, skip)]
 
-    @property
-    def spelling(self) -> Spelling:
-        return self._spelling
+    def _merge(self, chunk: str, skip: Skip = None) -> Word[str]:
+        return bpe_fast.encode(self.spelling.symbols(chunk), self._priority, skip)
 
-    def _symbols(self, word: str) -> Word[str]:
-        return self._spelling.symbols(word)
-
-    def _ids(self, pieces: Word[str]) -> Sequence[int]:
-        return [self._vocab.get(piece, self._unknown_id) for piece in pieces]
-
-    def _spell(self, special_token: str) -> str:
-        return special_token
-
-    def _cut(self, word: str) -> list[Cut]:
-        pieces = self._segment(word)
-        cuts = []
+    def _place(self, chunk: str) -> list[Placed]:
+        placed = []
         end = 0
-        for id, piece in zip(self._ids(pieces), pieces, strict=True):
-            start, end = end, min(end + len(piece), len(word))  # the marker covers no text
-            cuts.append((id, start, end))
-        return cuts
+        for piece in self._merge(chunk):
+            start, end = end, min(end + len(piece), len(chunk))  # the marker covers no text
+            placed.append((self.vocab.get(piece, self.unknown_id), start, end))
+        return placed
 
 
 def _spelling(end_of_word: object, attached: bool) -> Spelling:

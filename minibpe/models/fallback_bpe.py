@@ -1,97 +1,72 @@
-"""BPE on characters as SentencePiece and Hugging Face files describe it, as in Mistral."""
+"""BPE on characters as SentencePiece and Hugging Face files describe it, as in Mistral.
 
-from collections.abc import Mapping, Sequence
+A chunk is cut as `algorithms.bpe.encode` cuts its characters. It is never trained here.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from minibpe.algorithms.bpe import Pair, Word
-from minibpe.models.bpe import BPE
-from minibpe.models.tokenizer import Cut
+from minibpe.algorithms import bpe_fast
+from minibpe.algorithms.bpe import Skip, Word
+from minibpe.models.bpe import BPE, warn_of_lost_text
+from minibpe.models.tokenizer import Placed
 from minibpe.pipeline.decoders import BYTE_PIECES
-from minibpe.pipeline.stages import Stages
 
 
-@dataclass(frozen=True)
-class Fallback:
-    """What becomes of a character with no piece: bytes, the unknown token, or nothing."""
-
-    to_bytes: bool = False
-    unknown_id: int | None = None
-    fuse: bool = False  # whether neighbouring unknowns are one token
-
-
+@dataclass(frozen=True, eq=False, repr=False)
 class FallbackBPE(BPE[str]):
-    """Merges characters, and afterwards spells out the ones that have no piece."""
+    """A character that has no piece becomes its bytes, the unknown token, or nothing."""
 
-    def __init__(
-        self,
-        vocab: Mapping[str, int],
-        stages: Stages,
-        fallback: Fallback,
-        merges: Sequence[Pair[str]] | None = None,
-        ranks: Mapping[str, float] | None = None,
-        whole_words: bool = False,
-        suffix: str = "",
-    ) -> None:
-        super().__init__(vocab, stages, merges, whole_words, ranks)
-        self._fallback = fallback
-        self._suffix = suffix
+    byte_fallback: bool = False
+    # Whether neighbouring unknowns are one token.
+    fuse: bool = False
+    # The marker on the last character of each chunk.
+    suffix: str = ""
 
-    @property
-    def unknown_id(self) -> int | None:
-        return self._fallback.unknown_id
-
-    @property
-    def fallback(self) -> Fallback:
-        return self._fallback
-
-    @property
-    def suffix(self) -> str:
-        """The marker on the last character of each word."""
-        return self._suffix
-
-    def _spell(self, special_token: str) -> str:
-        return special_token
-
-    def _symbols(self, word: str) -> Word[str]:
-        return tuple(symbol for _, symbol in self._placed_symbols(word))
-
-    def _placed_symbols(self, word: str) -> list[tuple[int, str]]:
-        placed = list(enumerate([*word[:-1], word[-1] + self._suffix]))
-        if self._fallback.unknown_id is None:
-            return self._drop([(at, s) for at, s in placed if self._spell_out(s)], placed)
-        return placed
-
-    def _spell_out(self, piece: str) -> list[int]:
-        """The id of a piece, or the ids of its bytes. Empty if it is unknown."""
-        if piece in self._vocab:
-            return [self._vocab[piece]]
-        names = [BYTE_PIECES[byte] for byte in piece.encode()]
-        spellable = self._fallback.to_bytes and all(name in self._vocab for name in names)
-        return [self._vocab[name] for name in names] if spellable else []
-
-    def _ids(self, pieces: Word[str]) -> Sequence[int]:
+    def _encode_chunk(self, chunk: str, skip: Skip = None) -> Sequence[int]:
+        pieces = self._merge(chunk, skip)
         try:
-            return [*map(self._vocab.__getitem__, pieces)]
+            return [self.vocab[piece] for piece in pieces]
         except KeyError:
-            return [id for id, _, _ in self._place(pieces)]
+            return [id for id, _, _ in self._fall_back(pieces)]
 
-    def _cut(self, word: str) -> list[Cut]:
-        places = [at for at, _ in self._placed_symbols(word)]
+    def _merge(self, chunk: str, skip: Skip = None) -> Word[str]:
+        if self.whole_words and not skip and chunk in self.vocab:
+            return (chunk,)
+        return bpe_fast.encode(tuple(self._symbols(chunk).values()), self._priority, skip)
+
+    def _symbols(self, chunk: str) -> dict[int, str]:
+        """The pieces that merging starts from, by their place in the chunk."""
+        symbols = dict(enumerate([*chunk[:-1], chunk[-1] + self.suffix]))
+        if self.unknown_id is None and not all(map(self._ids_of, symbols.values())):
+            warn_of_lost_text()
+            return {at: symbol for at, symbol in symbols.items() if self._ids_of(symbol)}
+        return symbols
+
+    def _ids_of(self, piece: str) -> list[int]:
+        """The id of a piece, or the ids of its bytes. Empty if it is unknown."""
+        if piece in self.vocab:
+            return [self.vocab[piece]]
+        names = [BYTE_PIECES[byte] for byte in piece.encode()]
+        possible = self.byte_fallback and all(name in self.vocab for name in names)
+        return [self.vocab[name] for name in names] if possible else []
+
+    def _place(self, chunk: str) -> list[Placed]:
+        places = list(self._symbols(chunk)) or [0]
         return [
             (id, places[start], places[min(end, len(places)) - 1] + 1)
-            for id, start, end in self._place(self._segment(word))
+            for id, start, end in self._fall_back(self._merge(chunk))
         ]
 
-    def _place(self, pieces: Word[str]) -> list[Cut]:
-        unknown_id = self._fallback.unknown_id
-        cuts: list[Cut] = []
+    def _fall_back(self, pieces: Word[str]) -> list[Placed]:
+        placed: list[Placed] = []
         end = 0
         for piece in pieces:
             start, end = end, end + len(piece)
-            if ids := self._spell_out(piece):
-                cuts += [(id, start, end) for id in ids]
-            elif unknown_id is not None:
-                if self._fallback.fuse and cuts and cuts[-1][0] == unknown_id:
-                    start = cuts.pop()[1]
-                cuts.append((unknown_id, start, end))
-        return cuts
+            if ids := self._ids_of(piece):
+                placed += [(id, start, end) for id in ids]
+            elif self.unknown_id is not None:
+                if self.fuse and placed and placed[-1][0] == self.unknown_id:
+                    start = placed.pop()[1]
+                placed.append((self.unknown_id, start, end))
+        return placed

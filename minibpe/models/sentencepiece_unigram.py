@@ -1,31 +1,46 @@
-"""Unigram as a SentencePiece file describes it, as in T5."""
+"""Unigram as a SentencePiece file describes it, as in T5.
+
+It gives the path of `algorithms.unigram.viterbi`, except where paths tie. It settles those as
+SentencePiece's rounding does: see `algorithms.unigram_float32`. It is never trained here.
+"""
 
 from array import array
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 
-from minibpe.algorithms import unigram_float32
-from minibpe.models.tokenizer import Cut
+import regex
+
+from minibpe.algorithms.unigram_float32 import Edges, best_paths, find_edges, with_prefixes
+from minibpe.models.tokenizer import LONGEST_REMEMBERED, Placed
 from minibpe.models.unigram import Unigram
-from minibpe.pipeline import patterns
-from minibpe.pipeline.cache import Cache
 from minibpe.pipeline.decoders import marks_start_words
+from minibpe.pipeline.patterns import MARKED_WORDS
 
 
 class SentencePieceUnigram(Unigram):
-    """It has no splitters: a tie in one word is settled by the rounding in all before it."""
+    """A whole text is one chunk: a tie in one word is settled by the rounding in all before it."""
 
-    def _cut(self, word: str) -> list[Cut]:
-        words = patterns.compiled(patterns.MARKED_WORDS).findall(word) if self._in_words else [word]
-        paths = unigram_float32.best_paths((word, self._edges[word]) for word in words)
-        return self._place(tuple(chain.from_iterable(paths)))
+    def _place(self, chunk: str) -> list[Placed]:
+        words = regex.findall(MARKED_WORDS, chunk) if self._in_words else [chunk]
+        paths = best_paths(
+            (
+                word,
+                self._short_edges(word) if len(word) <= LONGEST_REMEMBERED else self._edges(word),
+            )
+            for word in words
+        )
+        return self._place_path(tuple(chain.from_iterable(paths)))
 
     @cached_property
     def _in_words(self) -> bool:
-        return marks_start_words(self._scores)
+        return marks_start_words(self.scores)
 
     @cached_property
-    def _edges(self) -> Cache[str, unigram_float32.Edges]:
-        trie = unigram_float32.with_prefixes(self._scores)
+    def _edges(self) -> Callable[[str], Edges]:
         unknown = array("f", [self._unknown_score])[0]
-        return Cache(partial(unigram_float32.find_edges, trie=trie, unknown=unknown), 1 << 14)
+        return partial(find_edges, trie=with_prefixes(self.scores), unknown=unknown)
+
+    @cached_property
+    def _short_edges(self) -> Callable[[str], Edges]:
+        return lru_cache(1 << 14)(self._edges)

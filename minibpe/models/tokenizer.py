@@ -1,81 +1,47 @@
-"""What all tokenizers share. A subclass says how one word is cut."""
+"""What all tokenizers share. A subclass says how one chunk is cut."""
 
 import codecs
-import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property, reduce
+from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property, partial
 from itertools import chain
-from operator import iconcat
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Generic, Literal, Self, overload
 
 from minibpe.algorithms.bpe import Piece
-from minibpe.errors import MinibpeError, one_of
+from minibpe.errors import MinibpeError, unknown
 from minibpe.models.tokens import Token, Tokens
-from minibpe.models.training import number_special_tokens
-from minibpe.pipeline import batches, chat, ports
-from minibpe.pipeline.cache import Cache
+from minibpe.pipeline import batches, chat
 from minibpe.pipeline.decoders import Flagged
 from minibpe.pipeline.stages import Stages
 from minibpe.pipeline.steps import Traced
+from minibpe.pipeline.whole_tokens import number_tokens
 
-# A token's id, start and end within one word.
-Cut = tuple[int, int, int]
+# A token's id, start and end within one chunk.
+Placed = tuple[int, int, int]
+
+# The ids of this many chunks are remembered, if each has at most this many characters.
+MOST_REMEMBERED, LONGEST_REMEMBERED = 1 << 17, 128
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Tokenizer(ABC, Generic[Piece]):
-    """Turns text into ids and back. It does not change once made."""
+    """Turns text into ids and back. It is only its fields, and does not change once made."""
 
-    def __init__(self, vocab: Mapping[Piece, int], stages: Stages) -> None:
-        self._vocab: dict[Piece, int] = dict(vocab)
-        self._stages: Stages = stages
-        self._cut_out_first = frozenset(stages.whole_tokens.values()).difference(stages.normalized)
-        self._words: Cache[str, Sequence[int]] = Cache(self._encode_word)
-        self._chunks: Cache[str, Sequence[int]] = Cache(self._encode_after_space)
+    # The id of each piece. Special and added tokens are listed apart, in the stages.
+    vocab: Mapping[Piece, int]
+    stages: Stages
+    # The id that stands for text which the vocabulary cannot spell, if there is one.
+    unknown_id: int | None = field(default=None, kw_only=True)
 
-    @abstractmethod
-    def _cut(self, word: str) -> list[Cut]: ...
-
-    @abstractmethod
-    def _spell(self, special_token: str) -> Piece: ...
-
-    @property
-    def stages(self) -> Stages:
-        return self._stages
-
-    @property
-    def vocab(self) -> Mapping[Piece, int]:
-        """The id of each piece. Special and added tokens are listed apart."""
-        return MappingProxyType(self._vocab)
-
-    @property
-    def special_tokens(self) -> Mapping[str, int]:
-        return MappingProxyType(self._stages.special_tokens)
-
-    @property
-    def added_tokens(self) -> Mapping[str, int]:
-        return MappingProxyType(self._stages.added_tokens)
-
-    @property
-    def unknown_id(self) -> int | None:
-        """The id that stands for text which the vocabulary cannot spell, if there is one."""
-        return None
-
-    @property
-    def vocab_size(self) -> int:
-        """The highest id plus one: the number of rows that a model's embedding table needs."""
-        return self._size
-
-    def piece(self, id: int) -> Piece:
-        """The piece that an id stands for."""
-        try:
-            return self._pieces[id]
-        except (KeyError, TypeError):
-            raise self._no_such_id(id) from None
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, dict | list):
+                read_only = MappingProxyType(dict(value)) if type(value) is dict else tuple(value)
+                object.__setattr__(self, name, read_only)
 
     def encode(
         self, text: str, special: str = "text", add_special_tokens: bool = False
@@ -87,7 +53,85 @@ class Tokenizer(ABC, Generic[Piece]):
         model expects round a text, such as BERT's [CLS] and [SEP].
         """
         ids: list[int] = self._encode(text, self._finds_special(text, special))
-        return [*self._stages.before, *ids, *self._stages.after] if add_special_tokens else ids
+        return [*self.stages.before, *ids, *self.stages.after] if add_special_tokens else ids
+
+    def _encode(self, text: str, find_special: bool, at_start: bool = True) -> list[int]:
+        ids: list[int] = []
+        for part in self.stages.parts(text, find_special, at_start):
+            ids += [part] if isinstance(part, int) else self._encode_normalized(*part)
+        return ids
+
+    def _encode_normalized(self, text: str, at_start: bool) -> list[int]:
+        ids: list[int] = []
+        remembered: dict[str, Sequence[int]] = self._remembered
+        for chunk in self.stages.chunks(text, at_start):
+            if (found := remembered.get(chunk)) is None:
+                found = self._encode_chunk(chunk)
+                if len(remembered) >= MOST_REMEMBERED:
+                    remembered.clear()
+                if len(chunk) <= LONGEST_REMEMBERED:
+                    remembered[chunk] = found
+            ids += found
+        return ids
+
+    def _encode_chunk(self, chunk: str) -> Sequence[int]:
+        return [id for id, _, _ in self._place(chunk)]
+
+    @abstractmethod
+    def _place(self, chunk: str) -> list[Placed]:
+        """The tokens of one chunk, each with its place in the chunk."""
+
+    def tokenize(
+        self, text: str, special: str = "text", add_special_tokens: bool = False
+    ) -> Tokens:
+        """The tokens of `encode`, each with its piece and its place in the text."""
+        stages: Stages = self.stages
+        placed: list[Placed] = _in_the_text(
+            stages.trace(text, self._finds_special(text, special)), self._place
+        )
+        if add_special_tokens:
+            before, after = ([(id, 0, 0) for id in ids] for ids in (stages.before, stages.after))
+            placed = before + placed + after
+        return Tokens(Token(id, self._pieces[id], start, end) for id, start, end in placed)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """The text of some ids, special tokens included. Broken UTF-8 shows as �."""
+        return b"".join(self.stages.decoder.to_bytes(self._flag(ids))).decode(errors="replace")
+
+    def decode_stream(self, ids: Iterable[int]) -> Iterator[str]:
+        """One string for each id, "" while a character is incomplete. They join to `decode`."""
+        utf8 = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        stream = self.stages.decoder.to_bytes(self._flag(ids))
+        data = next(stream, None)
+        while data is not None:
+            text = utf8.decode(data)
+            if utf8.getstate()[0]:
+                # Only the next id can tell an unfinished character from one that was cut off.
+                data = next(stream, None)
+                yield text + utf8.decode(b"", final=data is None)
+            else:
+                yield text
+                data = next(stream, None)
+
+    def piece(self, id: int) -> Piece:
+        """The piece that an id stands for."""
+        try:
+            return self._pieces[id]
+        except (KeyError, TypeError):
+            raise self._no_such_id(id) from None
+
+    @property
+    def special_tokens(self) -> Mapping[str, int]:
+        return MappingProxyType(self.stages.special_tokens)
+
+    @property
+    def added_tokens(self) -> Mapping[str, int]:
+        return MappingProxyType(self.stages.added_tokens)
+
+    @cached_property
+    def vocab_size(self) -> int:
+        """The highest id plus one: the number of rows that a model's embedding table needs."""
+        return max(chain(self.vocab.values(), self.stages.whole_tokens.values())) + 1
 
     def encode_batch(
         self,
@@ -103,8 +147,8 @@ class Tokenizer(ABC, Generic[Piece]):
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise MinibpeError("encode_batch takes a list of texts. For one text, use encode.")
         rows = (self.encode(text, special) for text in texts)
-        framed = batches.truncate(rows, max_length, self._stages if add_special_tokens else None)
-        return batches.pad(framed, self._stages, pad_side if pad else None)
+        framed = batches.truncate(rows, max_length, self.stages if add_special_tokens else None)
+        return batches.pad(framed, self.stages, pad_side if pad else None)
 
     @overload
     def apply_chat_template(
@@ -137,7 +181,7 @@ class Tokenizer(ABC, Generic[Piece]):
         `template` is "chatml", "inst" or Jinja text, in place of the model's own. `tokenize=False`
         gives the text, to look at: encoding that text would lose the protection.
         """
-        parts = chat.render(self._stages, messages, add_generation_prompt, template)
+        parts = chat.render(self.stages, messages, add_generation_prompt, template)
         if not tokenize:
             return "".join(text for text, _ in parts)
         ids: list[int] = []
@@ -147,127 +191,65 @@ class Tokenizer(ABC, Generic[Piece]):
 
     def with_tokens(self, tokens: Iterable[str], special: bool = False) -> Self:
         """A new tokenizer that never cuts these tokens. Every old id keeps its meaning."""
-        kind = dict(self._stages.special_tokens if special else self._stages.added_tokens)
+        kind = dict(self.special_tokens if special else self.added_tokens)
         size = self.vocab_size
-        for token in number_special_tokens(tokens, name="tokens"):
-            if token in self._stages.whole_tokens and token not in kind:
+        for token in number_tokens(tokens, name="tokens"):
+            if token in self.stages.whole_tokens and token not in kind:
                 was = "an ordinary added" if special else "a special"
                 raise MinibpeError(f"{token!r} is {was} token already. It cannot be both kinds.")
             # Text can reach a piece's id, so a special token must not share it.
-            known = None if special else self._vocab.get(self._spell(token))
+            known = None if special else self.vocab.get(self._as_piece(token))
             kind.setdefault(token, size if known is None else known)
             size = max(size, kind[token] + 1)
-        change: dict[str, Any] = {"special_tokens" if special else "added_tokens": kind}
-        return self.with_stages(replace(self._stages, **change))
+        return self.with_stages(**{"special_tokens" if special else "added_tokens": kind})
 
-    def with_stages(self, stages: Stages) -> Self:
-        """A new tokenizer with the same vocabulary."""
-        return self._copy(self._vocab, stages)
-
-    def tokenize(
-        self, text: str, special: str = "text", add_special_tokens: bool = False
-    ) -> Tokens:
-        """The tokens of `encode`, each with its piece and its place in the text."""
-        words: Iterable[tuple[Traced, int | None]] = self._stages.trace(
-            text, self._finds_special(text, special)
-        )
-        cuts: list[Cut] = [*_locate(words, Cache(self._cut))]
-        if add_special_tokens:
-            before, after = (
-                [(id, 0, 0) for id in ids] for ids in (self._stages.before, self._stages.after)
-            )
-            cuts = before + cuts + after
-        return Tokens(Token(id, self._pieces[id], start, end) for id, start, end in cuts)
-
-    def decode(self, ids: Iterable[int]) -> str:
-        """The text of some ids, special tokens included. Broken UTF-8 shows as �."""
-        return b"".join(self._stages.decoder.chunks(self._flag(ids))).decode(errors="replace")
-
-    def decode_stream(self, ids: Iterable[int]) -> Iterator[str]:
-        """One string for each id, "" while a character is incomplete. They join to `decode`."""
-        utf8 = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        chunks = self._stages.decoder.chunks(self._flag(ids))
-        chunk = next(chunks, None)
-        while chunk is not None:
-            text = utf8.decode(chunk)
-            if utf8.getstate()[0]:
-                # Only the next id can tell an unfinished character from one that was cut off.
-                chunk = next(chunks, None)
-                yield text + utf8.decode(b"", final=chunk is None)
-            else:
-                yield text
-                chunk = next(chunks, None)
+    def with_stages(self, **changes: Any) -> Self:
+        """A new tokenizer with the same vocabulary, and some fields of its stages changed."""
+        return replace(self, stages=replace(self.stages, **changes))
 
     def save(self, path: str | os.PathLike[str], format: str = "minibpe") -> None:
         """Write "minibpe", "huggingface" or "tiktoken". A failed save leaves the old file whole."""
-        ports.save(self, Path(path), format)
+        from minibpe.formats.saving import save  # upward: the formats know every model
+
+        save(self, Path(path), format)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(vocab_size={self.vocab_size})"
 
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        """A pickle holds the fields, and nothing of the texts that were encoded."""
+        given = {one.name: getattr(self, one.name) for one in fields(self)}
+        given |= {name: dict(v) for name, v in given.items() if isinstance(v, MappingProxyType)}
+        return partial(type(self), **given), ()
+
+    @cached_property
+    def _remembered(self) -> dict[str, Sequence[int]]:
+        return {}
+
     @cached_property
     def _pieces(self) -> dict[int, Piece]:
-        special = {id: self._spell(text) for text, id in self._stages.whole_tokens.items()}
-        return {id: piece for piece, id in self._vocab.items()} | special
+        whole = {id: self._as_piece(text) for text, id in self.stages.whole_tokens.items()}
+        return {id: piece for piece, id in self.vocab.items()} | whole
 
-    @cached_property
-    def _size(self) -> int:
-        return max(chain(self._vocab.values(), self._stages.whole_tokens.values())) + 1
+    def _as_piece(self, text: str) -> Piece:
+        """A piece is text, except in byte-level BPE."""
+        return text  # type: ignore[return-value]
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without what can be worked out again, some of which pickle cannot hold."""
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if not isinstance(getattr(type(self), name, None), cached_property)
-        }
+    def _chunks_and_added_ids(self, text: str) -> Iterator[str | int]:
+        for part in self.stages.parts(require_text(text), find_special=False):
+            yield from [part] if isinstance(part, int) else self.stages.chunks(*part)
 
-    def _copy(self, vocab: Mapping[Piece, int], stages: Stages) -> Self:
-        twin = copy.copy(self)
-        Tokenizer.__init__(twin, vocab, stages)
-        return twin
-
-    def _encode(self, text: str, find_special: bool, at_start: bool = True) -> list[int]:
+    def _encode_with(self, text: str, encode_chunk: Callable[[str], Iterable[int]]) -> list[int]:
         ids: list[int] = []
-        for part in self._stages.parts(text, find_special, at_start):
-            ids += [part] if isinstance(part, int) else self._encode_normalized(*part)
+        for chunk in self._chunks_and_added_ids(text):
+            ids += [chunk] if isinstance(chunk, int) else encode_chunk(chunk)
         return ids
-
-    def _encode_normalized(self, text: str, at_start: bool) -> list[int]:
-        first: str
-        first, blocks = self._stages.chunks(text)
-        ids: list[int] = [*self._encode_chunk(first, at_start)]
-        for block in blocks:
-            reduce(iconcat, map(self._chunks.__getitem__, block), ids)
-        return ids
-
-    def _encode_word(self, word: str) -> Sequence[int]:
-        return [id for id, _, _ in self._cut(word)]
-
-    def _encode_chunk(self, chunk: str, at_start: bool = False) -> Sequence[int]:
-        words: list[str] = self._stages.split(chunk, at_start)
-        if len(words) == 1:
-            return self._words[words[0]]
-        return [*chain.from_iterable(map(self._words.__getitem__, words))]
-
-    def _encode_after_space(self, chunk: str) -> Sequence[int]:
-        return self._encode_chunk(self._stages.restore(chunk))
-
-    def _encode_with(self, text: str, encode_word: Callable[[str], Iterable[int]]) -> list[int]:
-        ids: list[int] = []
-        for word in self._split(text):
-            ids += [word] if isinstance(word, int) else encode_word(word)
-        return ids
-
-    def _split(self, text: str) -> Iterator[str | int]:
-        """The words of a text, and the ids of its added tokens."""
-        for part in self._stages.parts(require_text(text), find_special=False):
-            yield from [part] if isinstance(part, int) else self._stages.split(*part)
 
     def _finds_special(self, text: str, special: str) -> bool:
         require_text(text)
-        one_of("special", special, ("text", "allow", "raise"))
-        if special == "raise" and (found := self._stages.special.pattern.search(text)):
+        if special not in (choices := ("text", "allow", "raise")):
+            raise unknown("special", special, choices)
+        if special == "raise" and (found := self.stages.special.pattern.search(text)):
             raise MinibpeError(
                 f"The text spells the special token {found[0]!r} at position {found.start()}. "
                 "Pass special='text' to keep it as text, or special='allow' to give it its id."
@@ -279,7 +261,7 @@ class Tokenizer(ABC, Generic[Piece]):
             raise MinibpeError(
                 f"Expected a list of ids, as encode returns; got {type(ids).__name__}."
             )
-        return ((self.piece(id), id in self._cut_out_first) for id in ids)
+        return ((self.piece(id), id in self.stages.cut_out_first) for id in ids)
 
     def _no_such_id(self, id: object) -> MinibpeError:
         if isinstance(id, Token):
@@ -295,13 +277,18 @@ class Tokenizer(ABC, Generic[Piece]):
 AnyTokenizer = Tokenizer[str] | Tokenizer[bytes]
 
 
-def _locate(
-    words: Iterable[tuple[Traced, int | None]], cut: Mapping[str, list[Cut]]
-) -> Iterator[Cut]:
-    """Each token of each word, placed in the original text."""
-    for word, whole in words:
-        for id, start, end in cut[word.text] if whole is None else [(whole, 0, len(word.text))]:
-            yield id, *word.origin(start, end)
+def _in_the_text(
+    chunks: Iterable[tuple[Traced, int | None]], place: Callable[[str], list[Placed]]
+) -> list[Placed]:
+    """Each token of each chunk, placed in the original text."""
+    place_once = cache(place)
+    return [
+        (id, *chunk.origin(start, end))
+        for chunk, whole in chunks
+        for id, start, end in (
+            place_once(chunk.text) if whole is None else [(whole, 0, len(chunk.text))]
+        )
+    ]
 
 
 def require_text(text: object) -> str:

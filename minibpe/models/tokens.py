@@ -2,8 +2,6 @@
 
 from typing import NamedTuple, SupportsIndex, overload
 
-from minibpe.pipeline import ports
-
 
 class Token(NamedTuple):
     """`text[start:end]` is the part of the original text that the token stands for."""
@@ -40,4 +38,6 @@ class Tokens(tuple[Token, ...]):
         return f"Tokens({shown}{more})"
 
     def _repr_html_(self) -> str:
-        return ports.draw(self)
+        from minibpe.display.tokens import draw_tokens  # upward: only a notebook asks
+
+        return draw_tokens(self)

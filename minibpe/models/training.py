@@ -1,19 +1,20 @@
 """What the trainers share: counting a corpus, checking sizes, showing progress."""
 
+import gc
 import os
 import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice, takewhile
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from minibpe.algorithms.bpe import Pair, Piece
 from minibpe.algorithms.pair_index import MAX_PIECES
 from minibpe.errors import MinibpeError, whole_number
-from minibpe.pipeline import collector, ports
-from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.stages import SPACE_AFTER_WORD, Stages
+from minibpe.reader import read_documents
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -22,7 +23,10 @@ Corpus = str | os.PathLike[str] | Iterable[str] | Mapping[str, int]
 
 # Training that ends sooner than this many seconds shows no progress bar.
 QUIET_SECONDS = 1.5
-_MOST_CHUNKS = 1 << 18
+_MOST_CLUMPS = 1 << 18
+_WHITE_SPACE = " " + "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c != " ")
+# Normalized text never holds a lone surrogate.
+_HELD_SPACE = "\ud800"
 
 
 def progress(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]":
@@ -36,74 +40,65 @@ def progress(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]"
     )
 
 
-def number_special_tokens(
-    tokens: Iterable[str], first_id: int = 0, name: str = "special_tokens"
-) -> dict[str, int]:
-    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-        raise MinibpeError(f"{name} must be a list of strings, such as [{str(tokens)!r}].")
-    numbered: dict[str, int] = {}
-    # A set has no order of its own, and ids must be the same in every process.
-    for token in sorted(tokens, key=str) if isinstance(tokens, set | frozenset) else tokens:
-        if (
-            not isinstance(token, str)
-            or not token
-            or token.encode(errors="replace").decode() != token
-        ):
-            raise MinibpeError(f"Each of {name} must be non-empty, valid text; got {token!r}.")
-        if token in numbered:
-            raise MinibpeError(f"The token {token!r} is listed twice. List it once.")
-        numbered[token] = first_id + len(numbered)
-    return numbered
+def count_chunks(corpus: Corpus, stages: Stages) -> Counter[str]:
+    """The chunks that the model will see, in the order first seen, without special tokens.
 
-
-def number_after_unknown(tokens: Iterable[str], unknown: str, pieces: int) -> dict[str, int]:
-    """The unknown token is id 0, the pieces follow, and the other special tokens come last."""
-    others = [token for token in tokens if token != unknown]
-    return {unknown: 0} | number_special_tokens(others, first_id=1 + pieces)
-
-
-def count_words(corpus: Corpus, stages: Stages) -> Counter[str]:
-    """The words that the tokenizer will see, in the order first seen, without special tokens."""
-    words: Counter[str] = Counter()
+    The pattern is slow and `str.split` is quick. So text is first cut at spaces, into *clumps*
+    such as " whale,", and the pattern sees each different clump once.
+    """
     chunks: Counter[str] = Counter()
+    clumps: Counter[str] = Counter()
 
-    def count_chunks() -> None:
-        for chunk, count in chunks.items():
-            for word in stages.split(stages.restore(chunk)):
-                words[word] = words.get(word, 0) + count
-        chunks.clear()
+    def split_the_clumps() -> None:
+        for clump, count in clumps.items():
+            for chunk in stages.split(" " + clump.replace(_HELD_SPACE, " ")):
+                chunks[chunk] = chunks.get(chunk, 0) + count
+        clumps.clear()
 
-    with progress("Counting words", None, " characters") as bar, collector.paused():
-        for document, weight in _documents(corpus):
-            for part in stages.parts(document, find_special=True):
-                if isinstance(part, int):
-                    continue
-                first, blocks = stages.chunks(part[0])
-                new = Counter(stages.split(first, at_start=part[1]))
-                if not all(map(words.__contains__, new)):
-                    count_chunks()  # so that the words stay in the order first seen
-                for word, count in new.items():
-                    words[word] += count * weight
-                for block in blocks:
-                    chunks.update(
-                        block if weight == 1 else {c: n * weight for c, n in Counter(block).items()}
-                    )
-                    if len(chunks) > _MOST_CHUNKS:
-                        count_chunks()
-            bar.update(len(document))
-        count_chunks()
-    if not words:
+    with progress("Counting words", None, " characters") as bar, _collector_paused():
+        for text, at_start, weight in _normalized_parts(corpus, stages):
+            # What comes before the first space is no clump, because a clump starts with one.
+            space = SPACE_AFTER_WORD.search(text) if stages.cuts_at_spaces else None
+            opening = Counter(stages.split(text[: space.start()] if space else text, at_start))
+            if not all(map(chunks.__contains__, opening)):
+                split_the_clumps()  # so that the chunks stay in the order first seen
+            chunks.update({chunk: count * weight for chunk, count in opening.items()})
+            for block in stages.blocks(text, space.start()) if space else ():
+                found = _clumps(block)
+                clumps.update(
+                    found if weight == 1 else {c: n * weight for c, n in Counter(found).items()}
+                )
+                if len(clumps) > _MOST_CLUMPS:
+                    split_the_clumps()
+            bar.update(len(text))
+        split_the_clumps()
+    if not chunks:
         raise MinibpeError(
             "The corpus is empty: it holds no words to learn from. Pass some text, a list of "
             "texts, a pathlib.Path, or a mapping of words to counts."
         )
-    return words
+    return chunks
+
+
+def _clumps(block: str) -> list[str]:
+    """Each without its first space. A space after white space is held, and not cut at."""
+    for before in _WHITE_SPACE + _HELD_SPACE:
+        if before in block:
+            block = block.replace(before + " ", before + _HELD_SPACE)
+    return block.split(" ")[1:]
+
+
+def _normalized_parts(corpus: Corpus, stages: Stages) -> Iterator[tuple[str, bool, int]]:
+    for document, weight in _documents(corpus):
+        for part in stages.parts(document, find_special=True):
+            if not isinstance(part, int):
+                yield *part, weight
 
 
 def _documents(corpus: Corpus) -> Iterator[tuple[str, int]]:
     weighted: Iterable[tuple[object, object]]
     if isinstance(corpus, os.PathLike):
-        corpus = ports.read_documents(Path(corpus))
+        corpus = read_documents(corpus)
     if isinstance(corpus, Mapping):
         weighted = corpus.items()
     elif isinstance(corpus, str | bytes) or not isinstance(corpus, Iterable):
@@ -146,9 +141,9 @@ def merges_wanted(vocab_size: object, num_merges: object, alphabet: int, reserve
 def take_merges(
     trainer: Iterable[tuple[Pair[Piece], int]], wanted: int, alphabet: int, min_frequency: int = 1
 ) -> list[Pair[Piece]]:
-    frequent = takewhile(lambda step: step[1] >= min_frequency, trainer)
+    frequent = takewhile(lambda merge: merge[1] >= min_frequency, trainer)
     merges: list[Pair[Piece]] = []
-    with progress("Merging", wanted, " merges") as bar, collector.paused():
+    with progress("Merging", wanted, " merges") as bar, _collector_paused():
         for pair, _ in islice(frequent, min(wanted, MAX_PIECES - alphabet)):
             merges.append(pair)
             bar.update()
@@ -163,3 +158,15 @@ def warn_smaller(what_happened: str, stacklevel: int) -> None:
         f"Training {what_happened}, so the vocabulary is smaller than asked. Use more text.",
         stacklevel=stacklevel,
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Training makes millions of lists and no cycles. The collector would keep rereading them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,24 +1,29 @@
-"""Unigram, as in Kudo (2018)."""
+"""Unigram, as in Kudo (2018).
+
+`train` runs `algorithms.unigram.train`, with the fast twin of its `expected_counts`. Each chunk is
+cut by `algorithms.unigram.viterbi` itself.
+"""
 
 import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from random import Random
-from types import MappingProxyType
 from typing import NamedTuple
 
 from minibpe.algorithms import unigram
 from minibpe.errors import MinibpeError, number_between, whole_number
 from minibpe.models import training
-from minibpe.models.tokenizer import Cut, Tokenizer
+from minibpe.models.tokenizer import Placed, Tokenizer
 from minibpe.pipeline import patterns
 from minibpe.pipeline.decoders import BYTE_PIECES, SPACE_MARK, UNKNOWN, SpaceMarkDecoder
 from minibpe.pipeline.normalizers import Prepend
 from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.whole_tokens import number_after_unknown, number_tokens
 
 # How far below the rarest piece an unknown character scores, as in SentencePiece.
 UNKNOWN_PENALTY = 10.0
@@ -36,8 +41,9 @@ class Segmentation(NamedTuple):
     probability: float
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Unigram(Tokenizer[str]):
-    """Cuts each word in its most probable way. Pieces spell a space as `▁`.
+    """Cuts each chunk in its most probable way. Pieces spell a space as `▁`.
 
     With byte fallback a character that has no piece is spelled in bytes, and nothing is lost.
 
@@ -46,26 +52,11 @@ class Unigram(Tokenizer[str]):
     ['▁hoot', 's', '▁', '<0xC3>', '<0xA9>']
     """
 
-    def __init__(
-        self,
-        vocab: Mapping[str, int],
-        stages: Stages,
-        scores: Mapping[str, float],
-        unknown_id: int | None,
-        space: str = " ",
-        byte_fallback: bool | None = None,
-    ) -> None:
-        super().__init__(vocab, stages)
-        self._scores = dict(scores)
-        self._unknown_id = unknown_id
-        # What `▁` matches. Training uses a real space, so that a typed `▁` is not one.
-        self._space = space
-        self._matches = {piece.replace(SPACE_MARK, space): score for piece, score in scores.items()}
-        self._longest = max(map(len, scores))
-        self._unknown_score = min(scores.values()) - UNKNOWN_PENALTY
-        self._byte_fallback = byte_fallback is not False and all(
-            piece in vocab for piece in BYTE_PIECES
-        )
+    # The natural logarithm of each piece's probability. Byte pieces have none.
+    scores: Mapping[str, float]
+    # What `▁` matches. Training uses a real space, so that a typed `▁` is not one.
+    space: str = " "
+    byte_fallback: bool = True
 
     @classmethod
     def train(
@@ -79,14 +70,14 @@ class Unigram(Tokenizer[str]):
         """Learn pieces. Id 0 is `<unk>`, then come any bytes, the pieces and special tokens."""
         from minibpe.algorithms.unigram_fast import Lattices  # NumPy is slow to import
 
-        special = {UNKNOWN: 0} | training.number_special_tokens(special_tokens)
+        special = {UNKNOWN: 0} | number_tokens(special_tokens)
         stages = Stages(
             SpaceMarkDecoder(unknown=None if byte_fallback else UNKNOWN),
             normalizers=(Prepend(" "),),
             splitters=(Split(patterns.RUNS),),
             special_tokens=special,
         )
-        words = _training_words(training.count_words(corpus, stages))
+        words = _training_words(training.count_chunks(corpus, stages))
         fallback = BYTE_PIECES if byte_fallback else ()
         alphabet = len(set("".join(words)))
         size = alphabet + training.room_for_pieces(
@@ -106,40 +97,24 @@ class Unigram(Tokenizer[str]):
         scores = {piece.replace(" ", SPACE_MARK): float(f"{s:.6f}") for piece, s in scores.items()}
         pieces = [*fallback, *sorted(scores, key=lambda piece: (-scores[piece], piece))]
         vocab = {piece: id for id, piece in enumerate(pieces, start=1)}
-        special = training.number_after_unknown(special, UNKNOWN, len(pieces))
-        return cls(vocab, replace(stages, special_tokens=special), scores, unknown_id=0)
-
-    @property
-    def unknown_id(self) -> int | None:
-        return self._unknown_id
-
-    @property
-    def space(self) -> str:
-        return self._space
-
-    @property
-    def byte_fallback(self) -> bool:
-        return self._byte_fallback
-
-    @property
-    def scores(self) -> Mapping[str, float]:
-        """The natural logarithm of each piece's probability. Byte pieces have none."""
-        return MappingProxyType(self._scores)
+        special = number_after_unknown(special, UNKNOWN, len(pieces))
+        stages = replace(stages, special_tokens=special)
+        return cls(vocab, stages, scores, byte_fallback=bool(byte_fallback), unknown_id=0)
 
     def nbest(self, text: str, n: int) -> list[Segmentation]:
         """The `n` most probable segmentations, best first, or all of them if there are fewer."""
         whole_number("n", n, 1)
-        # The best ways through the whole text combine the best ways through its words.
+        # The best ways through the whole text combine the best ways through its chunks.
         best: list[tuple[float, list[int]]] = [(0.0, [])]
-        for word in self._split(text):
-            ways = [(0.0, [word])] if isinstance(word, int) else self._nbest_in_word(word, n)
+        for chunk in self._chunks_and_added_ids(text):
+            ways = [(0.0, [chunk])] if isinstance(chunk, int) else self._nbest_in_chunk(chunk, n)
             pairs = heapq.nlargest(n, product(best, ways), key=lambda p: p[0][0] + p[1][0])
             best = [(score + more, ids + rest) for (score, ids), (more, rest) in pairs]
         return [Segmentation([*map(self.piece, ids)], math.exp(score)) for score, ids in best]
 
-    def _nbest_in_word(self, word: str, n: int) -> list[tuple[float, list[int]]]:
-        paths = unigram.nbest(word, self._lattice(word), n)
-        return [(score, [id for id, _, _ in self._place(path)]) for path, score in paths]
+    def _nbest_in_chunk(self, chunk: str, n: int) -> list[tuple[float, list[int]]]:
+        paths = unigram.nbest(chunk, self._lattice(chunk), n)
+        return [(score, [id for id, _, _ in self._place_path(path)]) for path, score in paths]
 
     def sample(self, text: str, seed: int = 0, temperature: float = 1.0) -> list[int]:
         """The ids of a random segmentation. At temperature 0 it is the best one."""
@@ -148,39 +123,53 @@ class Unigram(Tokenizer[str]):
         if heat < _COLDEST:
             return self.encode(text)
 
-        def draw(word: str) -> list[int]:
-            lattice = unigram.with_temperature(self._lattice(word), heat)
-            return [id for id, _, _ in self._place(unigram.sample(word, lattice, random))]
+        def draw(chunk: str) -> list[int]:
+            lattice = unigram.with_temperature(self._lattice(chunk), heat)
+            return [id for id, _, _ in self._place_path(unigram.sample(chunk, lattice, random))]
 
         return self._encode_with(text, draw)
 
-    def _spell(self, special_token: str) -> str:
-        return special_token
+    def _lattice(self, chunk: str) -> unigram.Lattice:
+        return unigram.build_lattice(chunk, self._matches, self._longest, self._unknown_score)
 
-    def _lattice(self, word: str) -> unigram.Lattice:
-        return unigram.build_lattice(word, self._matches, self._longest, self._unknown_score)
+    def _place(self, chunk: str) -> list[Placed]:
+        return self._place_path(unigram.viterbi(chunk, self._lattice(chunk))[0])
 
-    def _cut(self, word: str) -> list[Cut]:
-        return self._place(unigram.viterbi(word, self._lattice(word))[0])
-
-    def _place(self, path: unigram.Segmentation) -> list[Cut]:
-        cuts: list[Cut] = []
+    def _place_path(self, path: unigram.Path) -> list[Placed]:
+        placed: list[Placed] = []
         end = 0
         for piece in path:
             start, end = end, end + len(piece)
             if piece in self._matches:
-                cuts.append((self._vocab[piece.replace(self._space, SPACE_MARK)], start, end))
-            elif self._byte_fallback:
-                cuts += [(self._vocab[BYTE_PIECES[byte]], start, end) for byte in piece.encode()]
-            elif self._unknown_id is None:
+                placed.append((self.vocab[piece.replace(self.space, SPACE_MARK)], start, end))
+            elif self._has_bytes:
+                placed += [(self.vocab[BYTE_PIECES[byte]], start, end) for byte in piece.encode()]
+            elif self.unknown_id is None:
                 raise MinibpeError(
                     f"This vocabulary has no piece for {piece!r}, and no unknown token."
                 )
-            elif cuts and cuts[-1][0] == self._unknown_id:  # neighbouring unknowns fuse
-                cuts[-1] = (self._unknown_id, cuts[-1][1], end)
+            elif placed and placed[-1][0] == self.unknown_id:  # neighbouring unknowns fuse
+                placed[-1] = (self.unknown_id, placed[-1][1], end)
             else:
-                cuts.append((self._unknown_id, start, end))
-        return cuts
+                placed.append((self.unknown_id, start, end))
+        return placed
+
+    @cached_property
+    def _matches(self) -> dict[str, float]:
+        """The score of each piece, under the text that it matches."""
+        return {piece.replace(SPACE_MARK, self.space): s for piece, s in self.scores.items()}
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self.scores))
+
+    @cached_property
+    def _unknown_score(self) -> float:
+        return min(self.scores.values()) - UNKNOWN_PENALTY
+
+    @cached_property
+    def _has_bytes(self) -> bool:
+        return self.byte_fallback and all(piece in self.vocab for piece in BYTE_PIECES)
 
 
 def _training_words(counts: Mapping[str, int]) -> Counter[str]:

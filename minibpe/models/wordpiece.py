@@ -1,15 +1,20 @@
-"""WordPiece, as in BERT."""
+"""WordPiece, as in BERT.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+`train` gives the merges of `algorithms.wordpiece.train`, by way of its fast twin. Each chunk is cut
+by `algorithms.wordpiece.encode` itself.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from minibpe.algorithms import bpe, wordpiece, wordpiece_fast
 from minibpe.errors import MinibpeError, one_of
 from minibpe.models import training
-from minibpe.models.tokenizer import Cut, Tokenizer
+from minibpe.models.tokenizer import Placed, Tokenizer
 from minibpe.pipeline.bert import BertSplitter
 from minibpe.pipeline.decoders import WordPieceDecoder
 from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.whole_tokens import number_after_unknown, number_tokens
 
 UNKNOWN = "[UNK]"
 LONGEST_WORD = 100
@@ -23,6 +28,7 @@ def with_cls_and_sep(stages: Stages) -> Stages:
     return stages
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class WordPiece(Tokenizer[str]):
     """Longest match first. A word that is too long, or has a part with no match, is one `[UNK]`.
 
@@ -33,18 +39,9 @@ class WordPiece(Tokenizer[str]):
     ['hug', '##s', '[UNK]']
     """
 
-    def __init__(
-        self,
-        vocab: Mapping[str, int],
-        stages: Stages,
-        unknown_id: int,
-        prefix: str = wordpiece.PREFIX,
-        longest_word: int = LONGEST_WORD,
-    ) -> None:
-        super().__init__(vocab, stages)
-        self._unknown_id = unknown_id
-        self._prefix = prefix
-        self._longest_word = longest_word
+    prefix: str = wordpiece.PREFIX
+    longest_word: int = LONGEST_WORD
+    unknown_id: int = field(default=0, kw_only=True)
 
     @classmethod
     def train(
@@ -60,10 +57,10 @@ class WordPiece(Tokenizer[str]):
         Words are split as BERT splits them, but keep their case and their accents.
         """
         one_of("score", score, wordpiece.SCORES)
-        special = {UNKNOWN: 0} | training.number_special_tokens(special_tokens)
+        special = {UNKNOWN: 0} | number_tokens(special_tokens)
         stages = Stages(WordPieceDecoder(), splitters=(BertSplitter(),), special_tokens=special)
 
-        counts = training.count_words(corpus, stages)
+        counts = training.count_chunks(corpus, stages)
         words = {
             wordpiece.spell(word): n for word, n in counts.items() if len(word) <= LONGEST_WORD
         }
@@ -78,32 +75,17 @@ class WordPiece(Tokenizer[str]):
 
         pieces = [*alphabet, *(wordpiece.join(*pair) for pair in merges)]
         vocab = {piece: id for id, piece in enumerate(pieces, start=1)}
-        special = training.number_after_unknown(special, UNKNOWN, len(pieces))
-        return cls(vocab, with_cls_and_sep(replace(stages, special_tokens=special)), unknown_id=0)
+        special = number_after_unknown(special, UNKNOWN, len(pieces))
+        return cls(vocab, with_cls_and_sep(replace(stages, special_tokens=special)))
 
-    @property
-    def unknown_id(self) -> int:
-        return self._unknown_id
-
-    @property
-    def prefix(self) -> str:
-        return self._prefix
-
-    @property
-    def longest_word(self) -> int:
-        return self._longest_word
-
-    def _spell(self, special_token: str) -> str:
-        return special_token
-
-    def _cut(self, word: str) -> list[Cut]:
-        fits = len(word) <= self._longest_word
-        pieces = wordpiece.encode(word, self._vocab, self._prefix) if fits else None
+    def _place(self, chunk: str) -> list[Placed]:
+        fits = len(chunk) <= self.longest_word
+        pieces = wordpiece.encode(chunk, self.vocab, self.prefix) if fits else None
         if pieces is None:
-            return [(self._unknown_id, 0, len(word))]
-        cuts = []
+            return [(self.unknown_id, 0, len(chunk))]
+        placed = []
         end = 0
         for piece in pieces:
-            start, end = end, end + len(piece) - (len(self._prefix) if end else 0)
-            cuts.append((self._vocab[piece], start, end))
-        return cuts
+            start, end = end, end + len(piece) - (len(self.prefix) if end else 0)
+            placed.append((self.vocab[piece], start, end))
+        return placed

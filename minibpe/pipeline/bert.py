@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from minibpe.pipeline import bert_tables
-from minibpe.pipeline.cache import Cache
 from minibpe.pipeline.steps import Edit, Normalizer, Span, Splitter
 
 # Unicode's white space. The `\s` of `re` would also take four control characters.
@@ -26,8 +25,8 @@ class BertNormalizer(Normalizer):
     strip_accents: bool = True
     lowercase: bool = True
 
-    def _rewrite(self, code_point: int) -> str:
-        text = chr(code_point)
+    def _rewrite(self, text: str) -> str:
+        """What one character becomes."""
         if self.clean and _one_of(bert_tables.CONTROL).match(text):
             return ""
         if self.clean and _one_of(_SPACE).match(text):
@@ -40,24 +39,24 @@ class BertNormalizer(Normalizer):
         return text.lower() if self.lowercase else text
 
     @cached_property
-    def _table(self) -> Cache[int, str]:
-        return Cache(self._rewrite)
+    def _rewritten(self) -> Callable[[str], str]:
+        return lru_cache(1 << 16)(self._rewrite)
 
     def run(self, text: str) -> list[str]:
-        return [text.translate(self._table)]
+        return [text.translate({ord(c): self._rewritten(c) for c in set(text)})]
 
     def edits(self, text: str) -> Iterator[Edit]:
         for at, character in enumerate(text):
-            if (replacement := self._table[ord(character)]) != character:
+            if (replacement := self._rewritten(character)) != character:
                 yield at, at + 1, replacement
 
 
 @dataclass(frozen=True)
 class BertSplitter(Splitter):
-    """White space separates words and is dropped. Each punctuation mark is a word."""
+    """White space separates words and is dropped. Each punctuation mark is a chunk."""
 
     @cached_property
-    def _word(self) -> re.Pattern[str]:
+    def _chunk(self) -> re.Pattern[str]:
         marks = bert_tables.PUNCTUATION
         return re.compile(f"[^{_SPACE}{marks}]+|[{marks}]")
 
@@ -66,7 +65,7 @@ class BertSplitter(Splitter):
         return True
 
     def run(self, text: str) -> list[str]:
-        return self._word.findall(text)
+        return self._chunk.findall(text)
 
     def spans(self, text: str) -> Iterator[Span]:
-        return (found.span() for found in self._word.finditer(text))
+        return (found.span() for found in self._chunk.finditer(text))

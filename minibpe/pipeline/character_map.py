@@ -5,14 +5,13 @@ The table is a 32-bit length, a double-array trie of that many bytes, then NUL-e
 
 import base64
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 import regex
 
 from minibpe.errors import MinibpeError
-from minibpe.pipeline.cache import Cache
 from minibpe.pipeline.steps import Edit, Normalizer
 
 _DAMAGED = "The tokenizer's character map is damaged. Fetch its file again."
@@ -58,8 +57,8 @@ class CharacterMap(Normalizer):
             raise MinibpeError(_DAMAGED) from None
 
     @cached_property
-    def _entries(self) -> Cache[str, tuple[str | None] | None]:
-        return Cache(self._follow)
+    def _entries(self) -> Callable[[str], tuple[str | None] | None]:
+        return lru_cache(1 << 16)(self._follow)
 
     def edits(self, text: str) -> Iterator[Edit]:
         return self._by_grapheme(text) if self.by_grapheme else self._by_longest_match(text)
@@ -68,21 +67,21 @@ class CharacterMap(Normalizer):
         entries, size = self._entries, len(text)
         done = 0
         for start, character in enumerate(text):
-            if start >= done and (entry := entries[character]):
+            if start >= done and (entry := entries(character)):
                 end, replacement = start + 1, None
                 while entry:
                     if entry[0] is not None:
                         done, replacement = end, entry[0]
                     end += 1
-                    entry = entries[text[start:end]] if end <= size else None
+                    entry = entries(text[start:end]) if end <= size else None
                 if replacement is not None:
                     yield start, done, replacement
 
     def _by_grapheme(self, text: str) -> Iterator[Edit]:
-        edits = Cache(self._edit_grapheme)
+        edits = cache(self._edit_grapheme)
         at = 0
         for grapheme in regex.findall(r"\X", text):
-            for start, end, replacement in edits[grapheme]:
+            for start, end, replacement in edits(grapheme):
                 yield at + start, at + end, replacement
             at += len(grapheme)
 
@@ -90,7 +89,7 @@ class CharacterMap(Normalizer):
         """If a short grapheme starts with any entry, the shortest one replaces all of it."""
         if len(grapheme.encode()) < 6:
             for end in range(1, len(grapheme) + 1):
-                if (entry := self._entries[grapheme[:end]]) and entry[0] is not None:
+                if (entry := self._entries(grapheme[:end])) and entry[0] is not None:
                     return [(0, len(grapheme), entry[0])]
-        found = enumerate(map(self._entries.__getitem__, grapheme))
+        found = enumerate(map(self._entries, grapheme))
         return [(at, at + 1, entry[0]) for at, entry in found if entry and entry[0] is not None]

@@ -26,12 +26,12 @@ def marks_start_words(pieces: Collection[str]) -> bool:
 
 class Decoder(ABC):
     @abstractmethod
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]: ...
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]: ...
 
 
 @dataclass(frozen=True)
 class ByteDecoder(Decoder):
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
         return (piece for piece, _ in pieces)
 
 
@@ -41,7 +41,7 @@ class EndOfWordDecoder(Decoder):
 
     marker: str | None
 
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
         word_ended = False
         for piece, special in pieces:
             starts_word = piece == UNKNOWN if special else not regex.match(r"\s", piece)
@@ -57,7 +57,7 @@ class WordPieceDecoder(Decoder):
     prefix: str = "##"
     cleanup: bool = True
 
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
         for position, (piece, _) in enumerate(pieces):
             if position:
                 piece = piece[len(self.prefix) :] if piece.startswith(self.prefix) else " " + piece
@@ -73,7 +73,7 @@ class JoinDecoder(Decoder):
     between: str = ""
     suffix: str = ""
 
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
         owed = ""
         for piece, _ in pieces:
             ended = self.suffix and piece.endswith(self.suffix)
@@ -100,15 +100,15 @@ class SpaceMarkDecoder(Decoder):
     def __post_init__(self) -> None:
         one_of("drop", self.drop, ("none", "one", "each", "piece"))
 
-    def chunks(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
+    def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]:
         at_start = True
         for piece, added in pieces:
             if piece == self.unknown:
-                chunk, at_start = self.unknown_text.encode(), False
+                data, at_start = self.unknown_text.encode(), False
             elif added and self.restart:
-                chunk, at_start = piece.encode(), True
+                data, at_start = piece.encode(), True
             elif self.byte_pieces and (byte := BYTE_PIECE.fullmatch(piece)):
-                chunk, at_start = bytes.fromhex(byte[1]), False
+                data, at_start = bytes.fromhex(byte[1]), False
             else:
                 if at_start and self.drop != "none":
                     piece = (
@@ -116,6 +116,6 @@ class SpaceMarkDecoder(Decoder):
                         if self.drop == "piece"
                         else piece.removeprefix(self.mark)
                     )
-                chunk = piece.replace(self.mark, " ").encode()
-                at_start = at_start and self.drop == "each" and not chunk
-            yield chunk
+                data = piece.replace(self.mark, " ").encode()
+                at_start = at_start and self.drop == "each" and not data
+            yield data

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minibpe.errors import one_of
-from minibpe.pipeline import patterns
+from minibpe.pipeline.splitters import compiled, matches
 from minibpe.pipeline.steps import Edit, Normalizer
 
 
@@ -17,12 +17,9 @@ class RepairSurrogates(Normalizer):
     _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
 
     def edits(self, text: str) -> Iterator[Edit]:
-        try:
-            text.isascii() or text.encode()  # far quicker than searching
-        except UnicodeEncodeError:
-            for found in self._SURROGATES.finditer(text):
-                units = found[0].encode("utf-16", "surrogatepass")
-                yield *found.span(), units.decode("utf-16", "replace")
+        for found in self._SURROGATES.finditer(text):
+            units = found[0].encode("utf-16", "surrogatepass")
+            yield *found.span(), units.decode("utf-16", "replace")
 
 
 @dataclass(frozen=True)
@@ -41,13 +38,13 @@ class Replace(Normalizer):
     replacement: str
 
     def __post_init__(self) -> None:
-        patterns.compiled(self.pattern)
+        compiled(self.pattern)
 
     def run(self, text: str) -> list[str]:
         return [text.replace(" ", self.replacement)] if self.pattern == " " else super().run(text)
 
     def edits(self, text: str) -> Iterator[Edit]:
-        return ((*span, self.replacement) for span in patterns.matches(self.pattern, text))
+        return ((*span, self.replacement) for span in matches(self.pattern, text))
 
 
 @dataclass(frozen=True)

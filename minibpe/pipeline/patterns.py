@@ -1,12 +1,5 @@
 """Pre-split patterns. They need the `regex` package: `re` has no Unicode categories."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-
-import regex
-
-from minibpe.errors import MinibpeError, one_of
-
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
 _LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -26,7 +19,7 @@ PATTERNS = {
     ),
 }
 # Llama 3's differs from cl100k only in the white space at the very end of a text.
-_NAMED = PATTERNS | {
+NAMED = PATTERNS | {
     "llama3": (
         rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|\p{{N}}{{1,3}}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*"
         r"|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -47,55 +40,13 @@ WORDS_AND_UNUSUAL_SPACES = r"\S+|(?<!\S)\s|\s(?!\S)|[^\S ]"
 RUNS = r" ?[\p{L}\p{M}]+| ?\p{N}+| ?[^\s\p{L}\p{M}\p{N}]+|\s+(?= \S)|\s+"
 MARKED_WORDS = r"▁*[^▁]+|▁+"
 
-# A pattern of a user's gets this long for any text, and this much more for each character.
-PATIENCE_SECONDS, SECONDS_PER_CHARACTER = 2.0, 1e-5
-
-
-def resolve(pattern: object, digits: str | None = None) -> str | None:
-    """The expression for a `pattern` argument: a name, an expression, or None."""
-    if digits is not None:
-        rule = DIGITS[one_of("digits", digits, DIGITS)]
-        if not isinstance(pattern, str) or pattern not in _NAMED:
-            raise MinibpeError(f"digits changes a named pattern. Use one of {', '.join(_NAMED)}.")
-        return _NAMED[pattern].replace(r"\p{N}{1,3}", rule).replace(r" ?\p{N}+", rule)
-    if pattern is None:
-        return None
-    if not isinstance(pattern, str):
-        raise MinibpeError(f"pattern must be a str or None; got {type(pattern).__name__}.")
-    # A bare word is a valid expression, but almost surely a misspelled name.
-    if pattern not in _NAMED and regex.fullmatch(r"[\w-]*", pattern):
-        raise MinibpeError(
-            f"Unknown pattern {pattern!r}. Choose from {', '.join(map(repr, _NAMED))}, "
-            "give a regular expression, or give None for no pre-split."
-        )
-    return _NAMED.get(pattern, pattern)
-
-
-SAFE_TO_CUT_AT_SPACES = frozenset(
-    [WORDS_AND_SPACES, RUNS, *(resolve(name, rule) for name in _NAMED for rule in [None, *DIGITS])]
-)
+# Each named pattern as it is, and with each rule for digits in place of its own.
+VARIANTS: dict[tuple[str, str | None], str] = {(name, None): NAMED[name] for name in NAMED} | {
+    (name, digits): pattern.replace(r"\p{N}{1,3}", rule).replace(r" ?\p{N}+", rule)
+    for name, pattern in NAMED.items()
+    for digits, rule in DIGITS.items()
+}
+# None of these lets a chunk run on from a word over a space.
+SAFE_TO_CUT_AT_SPACES = frozenset([WORDS_AND_SPACES, RUNS, *VARIANTS.values()])
 # These have no groups, match all of any text, and never backtrack far.
 COMPLETE = SAFE_TO_CUT_AT_SPACES | {MARKED_WORDS}
-
-
-@lru_cache(maxsize=256)
-def compiled(pattern: str) -> "regex.Pattern[str]":
-    try:
-        return regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise MinibpeError(
-            f"The pattern {pattern[:200]!r} is not a valid regular expression: {error}."
-        ) from None
-
-
-def matches(pattern: str, text: str) -> Iterator[tuple[int, int]]:
-    """The span of each match. A pattern that backtracks without end is stopped."""
-    seconds = PATIENCE_SECONDS + SECONDS_PER_CHARACTER * len(text)
-    try:
-        # All at once, because the limit would also count what the caller does between matches.
-        return iter([found.span() for found in compiled(pattern).finditer(text, timeout=seconds)])
-    except TimeoutError:
-        raise MinibpeError(
-            f"The pattern {pattern[:200]!r} timed out after {seconds:.0f} s. It probably has a "
-            "repeat inside a repeat, such as (a+)+, which backtracks without end."
-        ) from None

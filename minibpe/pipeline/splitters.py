@@ -1,18 +1,19 @@
-"""Cutting text into the words that an algorithm sees."""
+"""Cutting text into chunks with a pattern. No token crosses from one chunk to the next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import regex
 
-from minibpe.errors import one_of
+from minibpe.errors import MinibpeError, one_of
 from minibpe.pipeline import patterns
-from minibpe.pipeline.normalizers import Prepend, Replace
-from minibpe.pipeline.steps import Span, Splitter, Step, Traced, run_steps, trace_steps
+from minibpe.pipeline.steps import Span, Splitter
 
 # What becomes of each match. The names are Hugging Face's.
 BEHAVIORS = ("Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous")
+# A pattern of a user's gets this long for any text, and this much more for each character.
+PATIENCE_SECONDS, SECONDS_PER_CHARACTER = 2.0, 1e-5
 
 
 @dataclass(frozen=True)
@@ -25,31 +26,55 @@ class Split(Splitter):
 
     @classmethod
     def named(cls, pattern: object, digits: str | None = None) -> tuple["Split", ...]:
-        expression = patterns.resolve(pattern, digits)
-        return () if expression is None else (cls(expression),)
+        """The splitters for a `pattern` argument: a name, an expression, or None."""
+        if digits is not None:
+            one_of("digits", digits, patterns.DIGITS)
+        if isinstance(pattern, str) and pattern in patterns.NAMED:
+            return (cls(patterns.VARIANTS[pattern, digits]),)
+        names = ", ".join(map(repr, patterns.NAMED))
+        if digits is not None:
+            raise MinibpeError(f"digits changes a named pattern. Use one of {names}.")
+        if pattern is None:
+            return ()
+        if not isinstance(pattern, str):
+            raise MinibpeError(f"pattern must be a str or None; got {type(pattern).__name__}.")
+        # A bare word is a valid expression, but almost surely a misspelled name.
+        if regex.fullmatch(r"[\w-]*", pattern):
+            raise MinibpeError(
+                f"Unknown pattern {pattern!r}. Choose from {names}, "
+                "give a regular expression, or give None for no pre-split."
+            )
+        return (cls(pattern),)
 
     def __post_init__(self) -> None:
-        patterns.compiled(self.pattern)
+        compiled(self.pattern)
         one_of("behavior", self.behavior, BEHAVIORS)
 
     @cached_property
-    def _complete(self) -> "regex.Pattern[str] | None":
+    def _finds_chunks(self) -> "regex.Pattern[str] | None":
+        """A pattern of ours whose matches are exactly the chunks, if there is one."""
+        if self._drops_white_space:
+            return compiled(r"\S+")
         keeps_matches = self.behavior == "Isolated" or (self.behavior == "Removed" and self.invert)
-        usable = keeps_matches and self.pattern in patterns.COMPLETE
-        return patterns.compiled(self.pattern) if usable else None
+        return (
+            compiled(self.pattern) if keeps_matches and self.pattern in patterns.COMPLETE else None
+        )
 
-    @cached_property
+    @property
+    def _drops_white_space(self) -> bool:
+        return (self.pattern, self.behavior, self.invert) == (r"\s+", "Removed", False)
+
+    @property
     def safe_to_cut_at_spaces(self) -> bool:
-        if (self.pattern, self.behavior, self.invert) == (r"\s+", "Removed", False):
-            return True
-        return bool(self._complete) and self.pattern in patterns.SAFE_TO_CUT_AT_SPACES
+        named = bool(self._finds_chunks) and self.pattern in patterns.SAFE_TO_CUT_AT_SPACES
+        return named or self._drops_white_space
 
     @property
     def ignores_spaces(self) -> bool:
         return self.pattern in (r"\p{N}", r"\p{N}+") and self.behavior == "Isolated"
 
     def run(self, text: str) -> list[str]:
-        return self._complete.findall(text) if self._complete else super().run(text)
+        return self._finds_chunks.findall(text) if self._finds_chunks else super().run(text)
 
     def spans(self, text: str) -> list[Span]:
         kept: list[Span] = []
@@ -69,7 +94,7 @@ class Split(Splitter):
 
     def _parts(self, text: str) -> Iterator[tuple[int, int, bool]]:
         done = 0
-        for start, end in patterns.matches(self.pattern, text):
+        for start, end in matches(self.pattern, text):
             if done < start:
                 yield done, start, self.invert
             yield start, end, not self.invert
@@ -78,31 +103,24 @@ class Split(Splitter):
             yield done, len(text), self.invert
 
 
-@dataclass(frozen=True)
-class Metaspace(Step):
-    """Writes spaces as `mark`, puts one in front if there is none, and may cut before each."""
+@lru_cache(maxsize=256)
+def compiled(pattern: str) -> "regex.Pattern[str]":
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise MinibpeError(
+            f"The pattern {pattern[:200]!r} is not a valid regular expression: {error}."
+        ) from None
 
-    mark: str
-    prepend: str  # "always", "never", or "first": not after a special token
-    split: bool
 
-    def __post_init__(self) -> None:
-        one_of("prepend", self.prepend, ("always", "never", "first"))
-
-    def after_the_start(self) -> Step:
-        return replace(self, prepend="never") if self.prepend == "first" else self
-
-    def run(self, text: str) -> list[str]:
-        return run_steps(self._steps(text), text)
-
-    def trace(self, traced: Traced) -> list[Traced]:
-        return trace_steps(self._steps(traced.text), traced)
-
-    def _steps(self, text: str) -> list[Step]:
-        wanted = self.prepend != "never" and not text.startswith((" ", self.mark))
-        return [Prepend(self.mark), *self._always] if wanted else self._always
-
-    @cached_property
-    def _always(self) -> list[Step]:
-        cut = [Split(regex.escape(self.mark), "MergedWithNext")] if self.split else []
-        return [Replace(" ", self.mark), *cut]
+def matches(pattern: str, text: str) -> Iterator[tuple[int, int]]:
+    """The span of each match. A pattern that backtracks without end is stopped."""
+    seconds = PATIENCE_SECONDS + SECONDS_PER_CHARACTER * len(text)
+    try:
+        # All at once, because the limit would also count what the caller does between matches.
+        return iter([found.span() for found in compiled(pattern).finditer(text, timeout=seconds)])
+    except TimeoutError:
+        raise MinibpeError(
+            f"The pattern {pattern[:200]!r} timed out after {seconds:.0f} s. It probably has a "
+            "repeat inside a repeat, such as (a+)+, which backtracks without end."
+        ) from None

@@ -1,21 +1,20 @@
-"""Everything in a tokenizer but its vocabulary."""
+"""Everything in a tokenizer but its model, and the order in which it runs."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import dropwhile
+from itertools import chain, dropwhile
 
 from minibpe.pipeline.decoders import Decoder
+from minibpe.pipeline.metaspace import Metaspace
 from minibpe.pipeline.normalizers import RepairSurrogates
 from minibpe.pipeline.steps import Step, Traced, run_steps, trace_steps
 from minibpe.pipeline.whole_tokens import Finder
 
-_SPACE_AFTER_WORD = re.compile(r" (?<=\S )")
-_WHITE_SPACE = " " + "".join(c for c in map(chr, range(0x3001)) if c.isspace() and c != " ")
-# Normalized text never holds a lone surrogate.
-_HELD_SPACE = "\ud800"
-_BLOCK = 1 << 20
+SPACE_AFTER_WORD = re.compile(r" (?<=\S )")
+# A long text is split this many characters at a time, to bound the memory.
+BLOCK = 1 << 18
 
 # Normalized text, and whether the whole text starts with it.
 Part = tuple[str, bool]
@@ -48,6 +47,11 @@ class Stages:
         return {**self.added_tokens, **self.special_tokens}
 
     @cached_property
+    def cut_out_first(self) -> frozenset[int]:
+        """The ids of those that are found before normalizing."""
+        return frozenset(self.whole_tokens.values()).difference(self.normalized)
+
+    @cached_property
     def special(self) -> Finder:
         return Finder(self.special_tokens, self.strip_left, self.strip_right)
 
@@ -63,56 +67,56 @@ class Stages:
                 yield (normal[first:last], at_start and start + first == 0) if id is None else id
 
     def trace(self, text: str, find_special: bool) -> Iterator[tuple[Traced, int | None]]:
-        """The words that `parts` and `split` give, with their offsets and any id."""
+        """The chunks that `parts` and `split` give, with their offsets and any id."""
         early, late = self._finders[find_special]
-        original = Traced.original(text)
+        original, normalizers = Traced.original(text), [RepairSurrogates(), *self.normalizers]
         for start, end, id in early.sections(text):
             if id is not None:
                 yield original.part(start, end), id
                 continue
-            for normal in trace_steps(self._normalizers, original.part(start, end)):
+            for normal in trace_steps(normalizers, original.part(start, end)):
                 for first, last, id in late.sections(normal.text):
                     splitters = self._splitters[start + first == 0] if id is None else ()
-                    yield from ((w, id) for w in trace_steps(splitters, normal.part(first, last)))
+                    yield from ((c, id) for c in trace_steps(splitters, normal.part(first, last)))
 
     def normalize(self, text: str) -> str:
-        return "".join(run_steps(self._normalizers, text))
+        try:
+            text.isascii() or text.encode()  # far quicker than searching for surrogates
+        except UnicodeEncodeError:
+            (text,) = RepairSurrogates().run(text)
+        return "".join(run_steps(self.normalizers, text)) if self.normalizers else text
 
     def split(self, normalized: str, at_start: bool = False) -> list[str]:
+        """The chunks of a text."""
         splitters = self._splitters[at_start]
         if len(splitters) == 1 and normalized:
             return splitters[0].run(normalized)
         return run_steps(splitters, normalized)
 
-    def chunks(self, normalized: str) -> tuple[str, Iterable[list[str]]]:
-        """Cut at the spaces that follow words, where the splitters would cut anyway.
+    def chunks(self, normalized: str, at_start: bool) -> Iterable[str]:
+        """As `split`, without ever holding all the chunks of a long text."""
+        if len(normalized) <= BLOCK:
+            return self.split(normalized, at_start)
+        blocks = enumerate(self.blocks(normalized))
+        return chain.from_iterable(self.split(block, at_start and not n) for n, block in blocks)
 
-        Chunks repeat, so the splitters need to see each only once. Returns the first chunk, and
-        the others in a short form that `restore` undoes, a block at a time to bound the memory.
-        """
-        first = _SPACE_AFTER_WORD.search(normalized) if self.cuts_at_spaces else None
-        if first is None:
-            return normalized, ()
-        return normalized[: first.start()], (
-            _cut_at_spaces(block[1:]) for block in blocks(normalized, _BLOCK, first.start())
-        )
-
-    @staticmethod
-    def restore(chunk: str) -> str:
-        return " " + chunk.replace(_HELD_SPACE, " ")
+    def blocks(self, normalized: str, start: int = 0) -> Iterator[str]:
+        """The text from `start` on, cut now and then at a space where a chunk ends anyway."""
+        while self.cuts_at_spaces and (cut := SPACE_AFTER_WORD.search(normalized, start + BLOCK)):
+            yield normalized[start : (start := cut.start())]
+        yield normalized[start:]
 
     @cached_property
     def cuts_at_spaces(self) -> bool:
+        """Whether a chunk ends before every space that follows a word."""
         decisive = next(dropwhile(lambda step: step.ignores_spaces, self.splitters), None)
         return decisive is not None and decisive.safe_to_cut_at_spaces
 
     @cached_property
-    def _normalizers(self) -> list[Step]:
-        return [RepairSurrogates(), *self.normalizers]
-
-    @cached_property
     def _splitters(self) -> dict[bool, tuple[Step, ...]]:
-        return {True: self.splitters, False: tuple(s.after_the_start() for s in self.splitters)}
+        """Those for the start of a text, and those for what follows a whole token."""
+        later = (s.after_the_start() if isinstance(s, Metaspace) else s for s in self.splitters)
+        return {True: self.splitters, False: tuple(later)}
 
     @cached_property
     def _finders(self) -> dict[bool, tuple[Finder, Finder]]:
@@ -128,20 +132,3 @@ class Stages:
             True: before_and_after_normalizing(self.whole_tokens),
             False: before_and_after_normalizing(self.added_tokens),
         }
-
-
-def blocks(text: str, size: int, start: int = 0) -> Iterator[str]:
-    """Stretches of about `size` characters, each cut off before a space that follows a word."""
-    while cut := _SPACE_AFTER_WORD.search(text, start + size):
-        yield text[start : (start := cut.start())]
-    yield text[start:]
-
-
-def _cut_at_spaces(block: str) -> list[str]:
-    """`str.split` is far quicker than a pattern. The spaces that it must not cut at are hidden."""
-    if block.startswith(" "):
-        block = _HELD_SPACE + block[1:]
-    for before in _WHITE_SPACE + _HELD_SPACE:
-        if before in block:
-            block = block.replace(before + " ", before + _HELD_SPACE)
-    return block.split(" ")

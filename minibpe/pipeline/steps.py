@@ -1,4 +1,4 @@
-"""The steps that run before segmenting. A normalizer rewrites text, a splitter cuts it in words."""
+"""The steps before the model. A normalizer rewrites text, and a splitter cuts it into chunks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -37,9 +37,9 @@ class Step(ABC):
     @abstractmethod
     def trace(self, traced: Traced) -> list[Traced]: ...
 
-    def after_the_start(self) -> "Step":
-        """The step as it acts on text that follows a special token."""
-        return self
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds the settings, and not what was remembered of anyone's text."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @property
     def safe_to_cut_at_spaces(self) -> bool:
@@ -77,7 +77,7 @@ class Normalizer(Step):
 class Splitter(Step):
     @abstractmethod
     def spans(self, text: str) -> Iterable[Span]:
-        """The (start, end) of each word, in order."""
+        """The (start, end) of each chunk, in order."""
 
     def run(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.spans(text)]

@@ -1,9 +1,11 @@
-"""Finding the tokens that are taken out of a text whole, before any algorithm sees it."""
+"""Special and added tokens, which are taken out of a text whole before any model sees it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import regex
+
+from minibpe.errors import MinibpeError
 
 # A start and an end, and the id of the token there, or None for ordinary text.
 Section = tuple[int, int, int | None]
@@ -36,3 +38,29 @@ class Finder:
             done = end
         if done < len(text):
             yield done, len(text), None
+
+
+def number_tokens(
+    tokens: Iterable[str], first_id: int = 0, name: str = "special_tokens"
+) -> dict[str, int]:
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise MinibpeError(f"{name} must be a list of strings, such as [{str(tokens)!r}].")
+    numbered: dict[str, int] = {}
+    # A set has no order of its own, and ids must be the same in every process.
+    for token in sorted(tokens, key=str) if isinstance(tokens, set | frozenset) else tokens:
+        if (
+            not isinstance(token, str)
+            or not token
+            or token.encode(errors="replace").decode() != token
+        ):
+            raise MinibpeError(f"Each of {name} must be non-empty, valid text; got {token!r}.")
+        if token in numbered:
+            raise MinibpeError(f"The token {token!r} is listed twice. List it once.")
+        numbered[token] = first_id + len(numbered)
+    return numbered
+
+
+def number_after_unknown(tokens: Iterable[str], unknown: str, pieces: int) -> dict[str, int]:
+    """The unknown token is id 0, the pieces follow, and the other special tokens come last."""
+    others = [token for token in tokens if token != unknown]
+    return {unknown: 0} | number_tokens(others, first_id=1 + pieces)

@@ -1,14 +1,57 @@
-"""Controls over the pictures of `display`."""
+"""The widgets, one to a file. Each file's function makes a `Widget`, which knows no Jupyter.
 
-from minibpe.widgets.column_sum import column_sum
-from minibpe.widgets.glitch_probe import glitch_probe
-from minibpe.widgets.language_costs import language_costs
-from minibpe.widgets.lattice_explorer import lattice_explorer
-from minibpe.widgets.merge_stepper import merge_stepper, score_stepper
-from minibpe.widgets.patch_explorer import patch_explorer
-from minibpe.widgets.playground import playground
-from minibpe.widgets.trade_off import trade_off
-from minibpe.widgets.upload import FilePicker
+The functions of the same names here put that widget in a notebook's `Panel`.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+from minibpe.widgets.column_sum import column_sum as _column_sum
+from minibpe.widgets.glitch_probe import glitch_probe as _glitch_probe
+from minibpe.widgets.language_costs import language_costs as _language_costs
+from minibpe.widgets.lattice_explorer import lattice_explorer as _lattice_explorer
+from minibpe.widgets.merge_stepper import merge_stepper as _merge_stepper
+from minibpe.widgets.patch_explorer import patch_explorer as _patch_explorer
+from minibpe.widgets.playground import playground as _playground
+from minibpe.widgets.score_stepper import score_stepper as _score_stepper
+from minibpe.widgets.trade_off import trade_off as _trade_off
+from minibpe.widgets.widget import Widget
+
+if TYPE_CHECKING:
+    from minibpe.widgets.panel import FilePicker, Panel
+
+_Arguments = ParamSpec("_Arguments")
+
+
+def _in_a_notebook(make: Callable[_Arguments, Widget]) -> "Callable[_Arguments, Panel]":
+    @wraps(make)
+    def in_a_panel(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> "Panel":
+        from minibpe.widgets.panel import Panel
+
+        return Panel(make(*arguments, **options))
+
+    return in_a_panel
+
+
+def __getattr__(name: str) -> Any:
+    """`FilePicker` is a `Panel`, so Jupyter is imported only when it is asked for."""
+    if name != "FilePicker":
+        raise AttributeError(name)
+    from minibpe.widgets.panel import FilePicker
+
+    return FilePicker
+
+
+column_sum = _in_a_notebook(_column_sum)
+glitch_probe = _in_a_notebook(_glitch_probe)
+language_costs = _in_a_notebook(_language_costs)
+lattice_explorer = _in_a_notebook(_lattice_explorer)
+merge_stepper = _in_a_notebook(_merge_stepper)
+patch_explorer = _in_a_notebook(_patch_explorer)
+playground = _in_a_notebook(_playground)
+score_stepper = _in_a_notebook(_score_stepper)
+trade_off = _in_a_notebook(_trade_off)
 
 __all__ = [
     "FilePicker",

@@ -1,14 +1,16 @@
 """Two numbers as a column sum, under each way of cutting digits."""
 
 import re
+from collections.abc import Mapping
 
 from minibpe.data.loading import load
 from minibpe.data.vocabularies import MODELS
-from minibpe.display.style import Picture, message
-from minibpe.display.sums import draw_sums
+from minibpe.display import style
+from minibpe.display.charts import label, shape, svg
+from minibpe.display.style import Picture, count, heading, message, quiet, tag
 from minibpe.experiments.addition import SCHEMES, ColumnSum, chunk, chunk_as
 from minibpe.widgets import controls
-from minibpe.widgets.panel import Panel, Values
+from minibpe.widgets.widget import Values, Widget
 
 MAX_DIGITS = 15
 EXAMPLES = {
@@ -17,9 +19,11 @@ EXAMPLES = {
     "The sum grows": ("987654", "456789"),
     "A long carry": ("9999999", "1"),
 }
+_COLUMN, _ROW, _TOP = 24, 34, 20
+_ROW_NAMES = ("first number", "second number", "sum")
 
 
-def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Panel:
+def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Widget:
     def draw(values: Values) -> Picture:
         typed = [re.sub(r"[, _]", "", text) for text in (values.first, values.second)]
         if not all(re.fullmatch("[0-9]+", controls.within(t, "number", MAX_DIGITS)) for t in typed):
@@ -34,7 +38,7 @@ def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Panel:
         rows = {
             name: [cut(name, number) for number in numbers] for name in [*SCHEMES, *values.shown]
         }
-        return draw_sums({name: ColumnSum((a, b, total)) for name, (a, b, total) in rows.items()})
+        return _draw_sums({name: ColumnSum((a, b, total)) for name, (a, b, total) in rows.items()})
 
     form = [
         controls.text("first", "First number"),
@@ -45,4 +49,70 @@ def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Panel:
         controls.switch("commas", "Write commas for them"),
     ]
     start = {"size": "3", "shown": ["GPT-2", "GPT-4o", "Mistral"], "commas": False}
-    return Panel("Column sum", lambda _: form, draw, first=str(first), second=str(second), **start)
+    return Widget("Column sum", lambda _: form, draw, first=str(first), second=str(second), **start)
+
+
+def _draw_sums(sums: Mapping[str, ColumnSum]) -> Picture:
+    cards, lines = [], []
+    for name, column_sum in sums.items():
+        clashes = len(column_sum.clashes())
+        verdict = f"✗ {count(clashes, 'border')} out of line" if clashes else "✓ lines up"
+        a, b, total = ("|".join(row) for row in column_sum.rows)
+        lines.append(f"{name}: {a} + {b} = {total}  {verdict}")
+        card = heading(name) + _columns(column_sum, lines[-1]) + tag("div", verdict)
+        cards.append(tag("div", card, "margin:0 30px 10px 0;min-width:150px"))
+    legend = (
+        "Each box is a token, and a small 1 is a carry. "
+        "A dashed line ✗ marks a place where one row has a border and another has none."
+    )
+    return Picture(
+        tag("div", "".join(cards), "display:flex;flex-wrap:wrap") + quiet(legend), "\n".join(lines)
+    )
+
+
+def _columns(column_sum: ColumnSum, description: str) -> str:
+    width = _COLUMN * (len("".join(column_sum.rows[2])) + 1) + 4
+
+    def right_of(place: int) -> float:
+        return float(width - 2 - _COLUMN * place)
+
+    parts = [
+        label("1", right_of(place) - _COLUMN / 2, 13) for place in sorted(column_sum.carries())
+    ]
+    for row, chunks in enumerate(column_sum.rows):
+        top, place = _TOP + _ROW * row + 8 * (row == 2), 0
+        for at, group in enumerate(reversed(chunks)):
+            left = right_of(place + len(group))
+            fill, edge = (
+                (style.PALE_BLUE, style.BLUE) if at % 2 else (style.PALE_ORANGE, style.ORANGE)
+            )
+            box = shape(
+                "rect",
+                x=left + 2,
+                y=top,
+                width=_COLUMN * len(group) - 4,
+                height=28,
+                rx=5,
+                fill=fill,
+                stroke=edge,
+            )
+            digits = (
+                label(d, left + _COLUMN * (n + 0.5), top + 20, "#111", font_size="17")
+                for n, d in enumerate(group)
+            )
+            places = " ".join(f"p{place + n}" for n in range(len(group)))
+            told = f"{group} in the {_ROW_NAMES[row]} is worth {int(group) * 10**place:,}"
+            parts.append(
+                tag("g", box + "".join(digits), data_is=places, data_lights=places, aria_label=told)
+            )
+            place += len(group)
+    rule, bottom = _TOP + 2 * _ROW + 1, _TOP + 3 * _ROW + 6
+    parts.append(label("+", 10, _TOP + _ROW + 20, font_size="17"))
+    parts.append(shape("path", d=f"M2 {rule}H{width}", stroke=style.GREY, stroke_width=2))
+    for place in sorted(column_sum.clashes()):
+        line = f"M{right_of(place)} {_TOP - 3}V{bottom}"
+        parts.append(
+            shape("path", d=line, stroke=style.RED, stroke_width=2, stroke_dasharray="5 3")
+        )
+        parts.append(label("✗", right_of(place), bottom + 13, style.RED))
+    return svg(parts, width, bottom + 16, description)

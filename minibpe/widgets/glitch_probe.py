@@ -1,21 +1,37 @@
 """Examine any of GPT-2's tokens, or walk through the suspects."""
 
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
 from minibpe.data.loading import load
 from minibpe.data.vocabularies import MODELS
-from minibpe.display.glitches import draw_probe
-from minibpe.display.pieces import is_partial
-from minibpe.display.style import Picture, message
-from minibpe.experiments.glitches import Table, gpt2_excerpt
+from minibpe.display import style
+from minibpe.display.charts import Chart, label
+from minibpe.display.pieces import is_partial, readable
+from minibpe.display.style import Picture, heading, message, quiet, tag
+from minibpe.display.tokens import chip, side_by_side
+from minibpe.experiments.glitches import Table, containing, gpt2_excerpt
 from minibpe.experiments.network import Floats
+from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.widgets import controls
-from minibpe.widgets.panel import Panel, Values
+from minibpe.widgets.widget import Values, Widget
 
 MAX_CHARACTERS = 80
 SUSPECTS = 100
 EXAMPLES = [" SolidGoldMagikarp", "InstoreAndOnline", " petertodd", "Nitrome", " whale"]
+_SHOWN = 6
+_BINS = 40
+# Below the first distance a row is all but untrained, and below the second it is unusual.
+_VERDICTS = [
+    (0.1, "⚠ It looks untrained", style.RED),
+    (0.42, "△ It was seldom trained", style.ORANGE),
+    (math.inf, "✓ It looks well trained", style.GREEN),
+]
 
 
-def glitch_probe(text: str = EXAMPLES[0], embeddings: Floats | None = None) -> Panel:
+def glitch_probe(text: str = EXAMPLES[0], embeddings: Floats | None = None) -> Widget:
     """With GPT-2's whole table as `embeddings`, every token has neighbours."""
     table = gpt2_excerpt() if embeddings is None else Table.of(embeddings)
     tokenizers = {name: load(MODELS[name]) for name in ("GPT-2", "GPT-4", "GPT-4o")}
@@ -25,14 +41,86 @@ def glitch_probe(text: str = EXAMPLES[0], embeddings: Floats | None = None) -> P
         if values.suspect:
             id = table.suspects[values.suspect - 1]
             spelled = "" if is_partial(gpt2.piece(id)) else gpt2.decode([id])
-            return draw_probe(spelled, [id], table, tokenizers)
+            return _draw_probe(spelled, [id], table, tokenizers)
         if not controls.within(values.text, "text", MAX_CHARACTERS):
             return message("Type a word, or step through the suspects. A space in front matters.")
-        return draw_probe(values.text, gpt2.encode(values.text), table, tokenizers)
+        return _draw_probe(values.text, gpt2.encode(values.text), table, tokenizers)
 
     form = [
         controls.text("text", "Text") | {"also": {"suspect": 0}},
         controls.examples({text.strip(): {"text": text, "suspect": 0} for text in EXAMPLES}),
         controls.player("suspect", "Suspects", SUSPECTS),
     ]
-    return Panel("Glitch probe", lambda _: form, draw, text=text, suspect=0)
+    return Widget("Glitch probe", lambda _: form, draw, text=text, suspect=0)
+
+
+def _draw_probe(
+    text: str, ids: list[int], table: Table, tokenizers: Mapping[str, AnyTokenizer]
+) -> Picture:
+    """`ids` are GPT-2's for the text. The one nearest to the untrained rows is examined."""
+    gpt2 = tokenizers["GPT-2"]
+    id = min(ids, key=table.distances.__getitem__)
+    distance = float(table.distances[id])
+    _, verdict, colour = next(entry for entry in _VERDICTS if distance < entry[0])
+    summary = (
+        f"{verdict}: distance {distance:.3f}, number {table.rank(id):,} of "
+        f"{len(table.distances):,} from the nearest."
+    )
+
+    def listed(title: str, others: list[int], otherwise: str) -> tuple[str, str]:
+        shown = others[:_SHOWN]
+        drawn = " ".join(chip(gpt2.piece(i), style.SKY, f"{table.distances[i]:.2f}") for i in shown)
+        more = quiet(f" and {len(others) - _SHOWN:,} more") if others[_SHOWN:] else ""
+        html = heading(title) + tag("div", drawn + more or quiet(otherwise), dir="ltr")
+        return html, f"{title}: " + " ".join(readable(gpt2.piece(i)) for i in shown)
+
+    among = (
+        "" if len(table.ids) == len(table.distances) else f" among {len(table.ids):,} bundled rows"
+    )
+    near = listed(f"Neighbours{among}", table.neighbours(id), "This token's row is not bundled.")
+    longer = listed("Longer tokens that contain it", containing(gpt2, id), "None.")
+    details = near[0] + longer[0] + quiet("Under each token is its own distance.")
+    cuts = (
+        side_by_side(text, tokenizers)
+        if text
+        else Picture(quiet("It is only part of a character."), "")
+    )
+    html = (
+        style.callout(f"{chip(gpt2.piece(id), colour)} is GPT-2's token {id}. {summary}", colour)
+        + style.columns([_histogram(table, distance), details], 380)
+        + cuts.html
+    )
+    return Picture(
+        html,
+        "\n".join([f"{readable(gpt2.piece(id))} ({id}). {summary}", near[1], longer[1], cuts.text]),
+    )
+
+
+def _histogram(table: Table, distance: float) -> str:
+    counts, edges = np.histogram(table.distances, _BINS, (0, 1))
+    chart = Chart((0, 1), (-0.3, 4.7))
+    across = {n / 5: f"{n / 5:g}" for n in range(6)}
+    chart.axes(
+        "distance from the untrained rows",
+        "tokens (log scale)",
+        across,
+        {n: f"{10**n:,}" for n in range(5)},
+    )
+    for at in np.flatnonzero(counts).tolist():
+        told = f"{counts[at]:,} tokens are between {edges[at]:.3f} and {edges[at + 1]:.3f}"
+        chart.bar(
+            edges[at],
+            edges[at + 1] - 0.003,
+            math.log10(counts[at]),
+            style.SKY,
+            data_is=f"b{at}",
+            data_lights=f"b{at}",
+            aria_label=told,
+        )
+    chart.line([(distance, -0.3), (distance, 4.7)], style.RED)
+    chart.parts.append(
+        label("◀ this token", chart.x(distance) + 4, chart.y(4.3), style.RED, text_anchor="start")
+    )
+    return chart.html(
+        "Nearly all tokens are far from the untrained rows. A few lie on top of them."
+    )

@@ -1,12 +1,15 @@
 """Pick languages, tokenizers, a price and a context size."""
 
+from collections.abc import Mapping
+from html import escape
+
 from minibpe.data.texts import udhr_code, udhr_languages
 from minibpe.data.vocabularies import MODELS
-from minibpe.display.languages import draw_costs
-from minibpe.display.style import Picture, message
-from minibpe.experiments.languages import cost
+from minibpe.display import style
+from minibpe.display.style import Picture, message, quiet, tag
+from minibpe.experiments.languages import Cost, cost
 from minibpe.widgets import controls
-from minibpe.widgets.panel import Panel, Values
+from minibpe.widgets.widget import Values, Widget
 
 MAX_LANGUAGES = 10
 EXAMPLES = {
@@ -17,9 +20,10 @@ EXAMPLES = {
     "Asia": "Japanese; Korean; Thai; Vietnamese; Tamil; Burmese",
     "Africa": "Swahili; Yoruba; Amharic; Zulu; Somali",
 }
+COPIES = 1000
 
 
-def language_costs(languages: str = "English; Spanish; Russian; Hindi; Burmese") -> Panel:
+def language_costs(languages: str = "English; Spanish; Russian; Hindi; Burmese") -> Widget:
     """`languages` are names or codes, with semicolons between them."""
     names = udhr_languages()
 
@@ -33,7 +37,7 @@ def language_costs(languages: str = "English; Spanish; Russian; Hindi; Burmese")
             names[code]: {n: cost(code, model) for n, model in models.items()} for code in codes
         }
         english = {name: cost("eng", model) for name, model in models.items()}
-        return draw_costs(costs, english, values.price, values.context)
+        return _draw_costs(costs, english, values.price, values.context)
 
     form = [
         controls.text("languages", "Languages", lines=2),
@@ -43,4 +47,51 @@ def language_costs(languages: str = "English; Spanish; Russian; Hindi; Burmese")
         controls.slider("context", "Context", [1024, 4096, 8192, 32_768, 128_000, 1_000_000]),
     ]
     start = {"shown": ["GPT-2", "GPT-4", "GPT-4o"], "price": 2.5, "context": 8192}
-    return Panel("Languages", lambda _: form, draw, languages=languages, **start)
+    return Widget("Languages", lambda _: form, draw, languages=languages, **start)
+
+
+def _draw_costs(
+    costs: Mapping[str, Mapping[str, Cost]], english: Mapping[str, Cost], price: float, context: int
+) -> Picture:
+    """`costs` has each language's cost under each tokenizer."""
+    most = max(found.tokens for row in costs.values() for found in row.values())
+    header = [
+        "language",
+        "tokenizer",
+        "tokens",
+        "",
+        "premium",
+        f"{COPIES:,} copies cost",
+        "copies that fit",
+    ]
+    rows, lines = [], []
+    for language, row in costs.items():
+        for at, (name, found) in enumerate(row.items()):
+            if found.loses_text:
+                figures = ["⚠ loses text", f"{found.unknown / found.tokens:.0%} unknown", ""]
+                colour = style.tint(style.GREY, 0.4)
+            else:
+                premium, money = (
+                    found.tokens / english[name].tokens,
+                    COPIES * found.tokens * price / 1e6,
+                )
+                figures = [f"{premium:.2f}×", f"{money:,.2f}", f"{context / found.tokens:,.1f}"]
+                colour = style.PALETTE[at % len(style.PALETTE)]
+            told = (
+                figures[:2]
+                if found.loses_text
+                else map(" ".join, zip(header[4:], figures, strict=True))
+            )
+            line = f"{language}, {name}: {found.tokens:,} tokens, {', '.join(told)}"
+            first = "" if at else tag("b", escape(language))
+            bar = style.bar(found.tokens / most, colour, 230)
+            cells = [first, name, f"{found.tokens:,}", bar, tag("b", figures[0]), *figures[1:]]
+            rows.append(
+                style.row(cells, "llrlrrr", title=line, data_is=f"t{at}", data_lights=f"t{at}")
+            )
+            lines.append(line)
+    note = quiet(
+        "Every row is the same 30 articles. The premium is relative to English under the same "
+        f"tokenizer. Copies that fit are for a context of {context:,} tokens."
+    )
+    return Picture(style.table(rows, header, "llrlrrr") + note, "\n".join(lines))

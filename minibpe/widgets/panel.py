@@ -1,11 +1,8 @@
-"""The one widget class: some controls above a picture that Python draws."""
+"""A widget in a notebook. This is the only file of the folder that knows Jupyter."""
 
 import base64
 import re
-import warnings
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import anywidget
@@ -13,18 +10,16 @@ import traitlets
 
 from minibpe.display import style
 from minibpe.display.style import Picture
-from minibpe.errors import MinibpeError
-from minibpe.widgets.controls import Control
+from minibpe.widgets import file_picker
+from minibpe.widgets.widget import Widget
 
 _HERE = Path(__file__).parent
 _SVG = re.compile(r'<svg [^>]*aria-label="([^"]*)".*?</svg>', re.DOTALL)
 _LINKS = re.compile(r'( data-(is|lights)="[^"]*")')
 
-Values = SimpleNamespace
-
 
 class Panel(anywidget.AnyWidget):
-    """`controls` and `draw` are called with the current values after every change."""
+    """Carries changes from `panel.js` to a widget, and the widget's view back."""
 
     _esm = (_HERE / "panel.js").read_text(encoding="utf-8")
     _css = (_HERE / "panel.css").read_text(encoding="utf-8")
@@ -32,44 +27,23 @@ class Panel(anywidget.AnyWidget):
     # One trait, so that the browser never sees a picture with another moment's controls.
     view = traitlets.Dict().tag(sync=True)
 
-    def __init__(
-        self,
-        title: str,
-        controls: Callable[[Values], Sequence[Control]],
-        draw: Callable[[Values], Picture],
-        /,
-        **values: Any,
-    ) -> None:
-        super().__init__()
-        self._title, self._controls, self._draw = title, controls, draw
-        self.values: dict[str, Any] = {}
-        self._request = ""
-        self.set(**values)
+    def __init__(self, widget: Widget) -> None:
+        self._widget, self._request = widget, ""
+        super().__init__(view=widget.view)
         self.on_msg(self._on_request)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self._widget.values
+
+    @property
+    def picture(self) -> Picture:
+        return self._widget.picture
 
     def set(self, **changes: Any) -> Picture:
         """Change some values, as the controls do, and return the new picture."""
-        self.values |= {name: _sendable(value) for name, value in changes.items()}
-        controls = self.view.get("controls", [])
-        try:
-            controls = list(self._controls(Values(**self.values)))
-            for control in controls:
-                if control["kind"] == "player":  # a shorter run may end before the current step
-                    name = control["name"]
-                    self.values[name] = max(0, min(self.values[name], control["options"][-1]))
-            self.picture = _with_warnings(self._draw, Values(**self.values))
-        except MinibpeError as error:
-            self.picture = style.message(str(error))
-        except Exception as error:  # Jupyter would show nothing at all
-            self.picture = style.message(f"The widget failed: {type(error).__name__}: {error}")
-        self.view = {
-            "title": self._title,
-            "controls": controls,
-            # An uploaded file need not travel back.
-            "values": {n: True if isinstance(v, dict) else v for n, v in self.values.items()},
-            "picture": self.picture.html,
-            "request": self._request,
-        }
+        self._widget.set(**changes)
+        self.view = self._widget.view | {"request": self._request}
         return self.picture
 
     def _on_request(self, _widget: object, content: dict[str, Any], _buffers: object) -> None:
@@ -80,18 +54,21 @@ class Panel(anywidget.AnyWidget):
         """The live view, and a still picture for readers without a kernel and for nbval."""
         live, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         note = style.quiet("A still picture. Run this cell to use the controls.")
-        still = style.heading(f"{self._title} {note}") + _still(self.picture.html)
+        still = style.heading(f"{self._widget.title} {note}") + _still(self.picture.html)
         bundle = {**live, "text/html": style.tag("div", still), "text/plain": self.picture.text}
         return bundle, {**metadata, "minibpe": {"still": True}}
 
 
-def _with_warnings(draw: Callable[[Values], Picture], values: Values) -> Picture:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        parts = [draw(values)]
-    said = dict.fromkeys(str(one.message) for one in caught if one.category is UserWarning)
-    parts += map(style.message, said)
-    return Picture("".join(part.html for part in parts), "\n".join(part.text for part in parts))
+class FilePicker(Panel):
+    """`documents` holds what was read from the file chosen last, or nothing."""
+
+    def __init__(self) -> None:
+        self._picker = file_picker.FilePicker()
+        super().__init__(self._picker)
+
+    @property
+    def documents(self) -> list[str]:
+        return self._picker.documents
 
 
 def _still(html: str) -> str:
@@ -102,8 +79,3 @@ def _still(html: str) -> str:
         return f'<img alt="{svg[1]}" src="data:image/svg+xml;base64,{data}">'
 
     return _SVG.sub(as_image, _LINKS.sub("", html))
-
-
-def _sendable(value: Any) -> Any:
-    # Half of an emoji, which a browser can send, cannot be sent back as UTF-8.
-    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value

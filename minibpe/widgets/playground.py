@@ -8,8 +8,8 @@ from minibpe.display.style import Picture, message, quiet
 from minibpe.display.tokens import side_by_side
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.widgets import controls
-from minibpe.widgets.panel import Panel, Values
 from minibpe.widgets.upload import START, Upload
+from minibpe.widgets.widget import Values, Widget
 
 MAX_CHARACTERS = 2000
 EXAMPLES = {
@@ -25,7 +25,7 @@ EXAMPLES = {
 def playground(
     text: str = "How many r's are in strawberry?",
     tokenizers: Mapping[str, AnyTokenizer] | None = None,
-) -> Panel:
+) -> Widget:
     """`tokenizers` maps a label to a tokenizer. By default they are those of well-known models."""
     labels = list(MODELS if tokenizers is None else tokenizers)
     upload = Upload()
@@ -56,4 +56,4 @@ def playground(
         controls.choice("below", "Under each token", ["ids", "bytes", "nothing"]),
     ]
     start = {"text": text, "shown": labels[:7], "below": "ids", **START}
-    return Panel("Playground", lambda values: form + upload.controls(values), draw, **start)
+    return Widget("Playground", lambda values: form + upload.controls(values), draw, **start)

@@ -2,23 +2,21 @@
 
 import base64
 import warnings
-from html import escape
 from typing import Any
 
-from minibpe.display import style
 from minibpe.display.escaping import one_line
-from minibpe.display.style import Picture, count, message, tag
+from minibpe.display.style import Picture, count, message
 from minibpe.errors import MinibpeError
 from minibpe.reader import Options, check_upload_size, read_upload
-from minibpe.reader.options import MAX_UPLOAD, MB
+from minibpe.reader.options import MAX_UPLOAD
 from minibpe.widgets import controls
-from minibpe.widgets.panel import Panel, Values
+from minibpe.widgets.widget import Values
 
 START: dict[str, Any] = {"file": None, "column": "", "encoding": ""}
 
 
 class Upload:
-    """Reads the file in a panel's values, once for each file, column and encoding."""
+    """Reads the file in a widget's values, once for each file, column and encoding."""
 
     def __init__(self) -> None:
         self.documents: list[str] = []
@@ -53,28 +51,3 @@ class Upload:
             )
             self._last = asked
         return self.documents
-
-
-class FilePicker(Panel):
-    """`documents` holds what was read from the file chosen last, or nothing."""
-
-    def __init__(self) -> None:
-        self._upload = Upload()
-        super().__init__("Your file", self._upload.controls, self._preview, **START)
-
-    @property
-    def documents(self) -> list[str]:
-        return self._upload.documents
-
-    def _preview(self, values: Values) -> Picture:
-        if not values.file:
-            return message(
-                f"Choose a text, CSV, JSON or Excel file of up to {MAX_UPLOAD // MB} MB."
-            )
-        starts = [one_line(document[:150]) for document in self._upload.read(values)[:5]]
-        shown = (
-            tag("div", style.literal(escape(start), "white-space:pre-wrap"), dir="auto")
-            for start in starts
-        )
-        summary = self._upload.summary
-        return Picture(summary.html + "".join(shown), "\n".join([summary.text, *starts]))

@@ -111,7 +111,7 @@ def test_numpy_encodes_a_text_as_the_loop_does(name, monkeypatch):
     )
     expected = [*map(tokenizer.encode, texts)]
     monkeypatch.setattr("minibpe.models.byte_bpe.NUMPY_FROM", 0)
-    monkeypatch.setattr("minibpe.models.byte_bpe._NUMPY_BLOCK", 500)
+    monkeypatch.setattr("minibpe.pipeline.stages.BLOCK", 500)
     monkeypatch.setattr("minibpe.algorithms.bpe_batch.GROUP_BYTES", 9000)
     assert [*map(tokenizer.encode, texts)] == expected
 

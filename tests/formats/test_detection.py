@@ -127,7 +127,7 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
 
 
 def test_a_pattern_that_backtracks_without_end_times_out(monkeypatch):
-    monkeypatch.setattr("minibpe.pipeline.patterns.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("minibpe.pipeline.splitters.PATIENCE_SECONDS", 0.05)
     with pytest.raises(MinibpeError, match="timed out"):
         ByteBPE.train("a" * 60 + "b", 300, pattern=r"(a|aa)+$")
 

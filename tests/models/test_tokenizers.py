@@ -5,15 +5,17 @@ import pickle
 import signal
 import subprocess
 import sys
+from collections import Counter
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minibpe import ByteBPE, CharBPE, MinibpeError, Unigram, WordPiece
+from minibpe import ByteBPE, CharBPE, MinibpeError, Unigram, WordPiece, load
 from minibpe.data import moby_dick
-from minibpe.pipeline import cache, patterns, stages
+from minibpe.models.training import count_chunks
+from minibpe.pipeline import patterns, stages
 from minibpe.pipeline.splitters import Split
 from tests.support import CLASSIC, FRAGMENTS
 
@@ -82,21 +84,20 @@ def test_a_pattern_that_skips_text_loses_nothing(pattern):
 
 @pytest.mark.parametrize("pattern", sorted(patterns.SAFE_TO_CUT_AT_SPACES))
 @given(awkward_text)
-def test_cutting_at_spaces_changes_no_word(pattern, text):
-    splitter = Split(pattern)
-    first, blocks = stages.Stages(None, splitters=(splitter,)).chunks(text)
-    chunks = [first, *(stages.Stages.restore(chunk) for block in blocks for chunk in block)]
-    words = [word for chunk in chunks for word in splitter.run(chunk)]
-    assert words == [text[start:end] for start, end in splitter.spans(text)]
+def test_cutting_at_spaces_changes_no_chunk(pattern, text):
+    splitter, text = Split(pattern), text + "a"
+    expected = Counter(text[start:end] for start, end in splitter.spans(text))
+    counted = count_chunks(text, stages.Stages(None, splitters=(splitter,)))
+    assert list(counted.items()) == list(expected.items())
 
 
-def test_small_blocks_and_a_small_cache_change_no_id(monkeypatch):
-    expected = ByteBPE.train(SAMPLE, num_merges=50).encode(SAMPLE)
-    monkeypatch.setattr(stages, "_BLOCK", 7)
-    monkeypatch.setattr(cache, "MAX_ENTRIES", 5)
-    tokenizer = ByteBPE.train(SAMPLE, num_merges=50)
+def test_small_blocks_and_a_small_cache_change_no_id(train, monkeypatch):
+    expected = train(SAMPLE, vocab_size=400).encode(SAMPLE)
+    monkeypatch.setattr(stages, "BLOCK", 7)
+    monkeypatch.setattr("minibpe.models.tokenizer.MOST_REMEMBERED", 5)
+    tokenizer = train(SAMPLE, vocab_size=400)
     assert tokenizer.encode(SAMPLE) == expected
-    assert len(tokenizer._chunks) <= 5
+    assert len(tokenizer._remembered) <= 5
 
 
 def test_special_tokens_stay_text_unless_allowed(trained):
@@ -173,6 +174,16 @@ def test_a_tokenizer_does_not_change():
 def test_a_used_tokenizer_can_go_to_another_process(trained):
     ids = trained.encode(SAMPLE[:200])
     assert pickle.loads(pickle.dumps(trained)).encode(SAMPLE)[:20] == ids[:20]
+
+
+@pytest.mark.parametrize("name", ["gpt2", "bert-base-uncased", "t5-small", "mistral-7b-v0.1"])
+def test_a_pickle_holds_nothing_of_what_was_encoded(name):
+    tokenizer = load(name)
+    tokenizer.encode("warm")
+    before = pickle.dumps(tokenizer)
+    ids = tokenizer.encode("Hunter2swordfish ﬁ 𓅓")
+    assert pickle.dumps(tokenizer) == before
+    assert pickle.loads(before).encode("Hunter2swordfish ﬁ 𓅓") == ids
 
 
 def test_training_is_the_same_in_every_process():

@@ -1,4 +1,4 @@
-"""Batches, chat templates, added tokens and further training."""
+"""Chat templates."""
 
 import json
 
@@ -9,9 +9,9 @@ import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minibpe import ByteBPE, MinibpeError, load
-from minibpe.data import bundled, udhr
-from tests.support import awkward_strings, bytes_may_be_dropped, hub_file
+from minibpe import MinibpeError, load
+from minibpe.data import bundled
+from tests.support import bytes_may_be_dropped, hub_file
 
 CHAT = [
     {"role": "system", "content": "Be brief."},
@@ -19,35 +19,6 @@ CHAT = [
     {"role": "assistant", "content": "No."},
     {"role": "user", "content": "Why <not>?"},
 ]
-
-
-@pytest.mark.parametrize("side", ["left", "right"])
-@pytest.mark.parametrize("max_length", [None, 2, 5])
-def test_a_batch_is_padded_and_cut_as_hugging_face_does(side, max_length):
-    reference = tokenizers.Tokenizer.from_file(
-        str(hub_file("google-bert/bert-base-uncased", "tokenizer.json"))
-    )
-    reference.enable_padding(direction=side)
-    if max_length:
-        reference.enable_truncation(max_length)
-    texts = ["Call me Ishmael, some years ago.", "", "Whales"]
-    ids, mask = load("bert-base-uncased").encode_batch(
-        texts, max_length=max_length, add_special_tokens=True, pad_side=side
-    )
-    assert [*zip(ids, mask, strict=True)] == [
-        (e.ids, e.attention_mask) for e in reference.encode_batch(texts)
-    ]
-
-
-def test_batches_at_the_edges():
-    gpt2 = load("gpt2")
-    assert gpt2.encode_batch(["a b", "a"]) == ([[64, 275], [64, 50256]], [[1, 1], [1, 0]])
-    assert gpt2.encode_batch(["a b", "a"], pad=False).ids == [[64, 275], [64]]
-    assert gpt2.encode_batch([]) == ([], [])
-    with pytest.raises(MinibpeError, match="list of texts"):
-        gpt2.encode_batch("a b")
-    with pytest.raises(MinibpeError, match=r"max_length .* 2 or more"):
-        load("bert-base-uncased").encode_batch(["a"], max_length=1, add_special_tokens=True)
 
 
 @pytest.mark.parametrize("messages", [CHAT, CHAT[1:]])
@@ -166,42 +137,3 @@ def test_a_timed_loop_still_knows_its_place():
         "{% for n in [1, 2, 3] %}{{ n * loop.length }}{{ '-' * 2 if not loop.last }}{% endfor %}"
     )
     assert load("smollm2").apply_chat_template(CHAT, template=template, tokenize=False) == "3--6--9"
-
-
-def test_adding_tokens_keeps_every_old_id(trained):
-    size = trained.vocab_size
-    grown = trained.with_tokens(["Qwhale"]).with_tokens(["<tool>"], special=True)
-    assert (trained.vocab_size, grown.vocab_size) == (size, size + 2)
-    assert grown.encode("Call me") == trained.encode("Call me")
-    assert size in grown.encode("a Qwhale") and size + 1 not in grown.encode("<tool>")
-    assert grown.encode("<tool>", special="allow") == [size + 1]
-    assert grown.decode(grown.encode("a Qwhale is")) == "a Qwhale is"
-    with pytest.raises(MinibpeError, match="both kinds"):
-        grown.with_tokens(["<tool>"])
-
-
-@bytes_may_be_dropped
-@pytest.mark.parametrize("name", ["gpt2", "smollm2", "mistral-7b-v0.1"])
-def test_further_training_keeps_every_old_id_and_helps_on_held_out_text(name, tmp_path):
-    old = load(name)
-    new = old.extend([udhr("Finnish", n) for n in range(1, 21)], 200)
-    held_out = "\n".join(udhr("Finnish", n) for n in range(21, 31))
-    assert new.vocab_size == old.vocab_size + 200
-    assert old.vocab.items() <= new.vocab.items() and old.special_tokens == new.special_tokens
-    assert len(new.encode(held_out)) < 0.85 * len(old.encode(held_out))
-    new.save(tmp_path / "new")
-    again = load(tmp_path / "new")
-    for text in [held_out, *awkward_strings()[:200]]:
-        assert new.decode(new.encode(text)) == old.decode(old.encode(text))
-        assert again.encode(text) == new.encode(text)
-
-
-@pytest.mark.parametrize("pattern", ["gpt2", "o200k"])
-@pytest.mark.parametrize(
-    ("digits", "chunks"),
-    [("left-to-right", "123 456 7"), ("right-to-left", "1 234 567"), ("single", "1 2 3 4 5 6 7")],
-)
-def test_digit_rules(pattern, digits, chunks):
-    with pytest.warns(UserWarning, match="ran out"):
-        tokenizer = ByteBPE.train("1234567", 300, pattern=pattern, digits=digits)
-    assert tokenizer.tokenize("1234567").pieces == chunks.encode().split()

@@ -16,6 +16,16 @@ PANELS = {
     "Glitch probe": "glitch_probe()",
     "Patches": "patch_explorer()",
 }
+TEXT_BOXES = {
+    "Playground": ["text"],
+    "Merge stepper": ["corpus", "probe"],
+    "Merge stepper: two scores": ["corpus", "probe"],
+    "Lattice": ["word"],
+    "Languages": ["languages"],
+    "Column sum": ["first", "second"],
+    "Glitch probe": ["text"],
+    "Patches": ["text"],
+}
 AWKWARD = "<script>$x$ אב\x07\u202e"
 
 

@@ -8,7 +8,7 @@ import pytest
 from minibpe.course.notebooks import chapters
 from tests.lab import Tab, chromium, fetch, serve
 from tests.support import need
-from tests.widgets.panels import AWKWARD, PANELS, SETUP
+from tests.widgets.panels import AWKWARD, PANELS, SETUP, TEXT_BOXES
 
 
 @pytest.fixture(scope="module")
@@ -121,11 +121,13 @@ def test_works_from_the_keyboard(tab, expect, title):
     expect(panel.locator(".mb-status")).not_to_be_empty()
 
 
-@pytest.mark.parametrize("title", PANELS)
+@pytest.mark.parametrize("title", TEXT_BOXES)
 def test_typed_text_stays_text(tab, expect, title):
     panel = tab.panel(title)
     cells = tab.page.locator(".jp-Cell").count()
-    for box in panel.locator("textarea:visible, input[type=text]:visible").all():
+    boxes = panel.locator("textarea:visible, input[type=text]:visible").all()
+    assert len(boxes) == len(TEXT_BOXES[title])
+    for box in boxes:
         before = box.input_value()
         box.fill(AWKWARD)
         box.press_sequentially("ba")  # JupyterLab's keys for adding cells

@@ -1,6 +1,8 @@
 """Each widget, swept through its controls without a browser."""
 
 import json
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -8,9 +10,9 @@ import pytest
 from minibpe import CharBPE
 from minibpe.display.style import Picture
 from minibpe.widgets import lattice_explorer, merge_stepper, playground, score_stepper
-from minibpe.widgets.panel import Panel
+from minibpe.widgets.widget import Widget
 from tests.support import CLASSIC, awkward_strings
-from tests.widgets.panels import AWKWARD, PANELS, make, moves
+from tests.widgets.panels import AWKWARD, PANELS, SETUP, TEXT_BOXES, make, moves
 
 
 class Page(HTMLParser):
@@ -57,18 +59,41 @@ def test_every_control_works_and_changes_the_picture(panel):
         assert len(pictures) > 1 or control["kind"] in ("text", "upload"), control["name"]
 
 
-def test_typed_text_stays_text(panel):
-    start = dict(panel.values)
-    for name in [c["name"] for c in panel.view["controls"] if c["kind"] == "text"]:
-        for text in [AWKWARD, '"><img onerror=x>', "\ud83d", "", " ", *awkward_strings()[:40]]:
-            panel.set(**start | {name: text})
-            assert_sound(panel)
+every_text_box = pytest.mark.parametrize(
+    ("title", "name"), [(title, name) for title, names in TEXT_BOXES.items() for name in names]
+)
 
 
-def test_huge_input_gets_a_message(panel):
-    start = dict(panel.values)
-    for name in [c["name"] for c in panel.view["controls"] if c["kind"] == "text"]:
-        assert "takes up to" in panel.set(**start | {name: "1" * 1_000_000}).text
+def test_every_text_box_is_listed(panel):
+    boxes = [control["name"] for control in panel.view["controls"] if control["kind"] == "text"]
+    assert boxes == TEXT_BOXES.get(panel.view["title"], [])
+
+
+@every_text_box
+def test_typed_text_stays_text(title, name):
+    panel = make(title)
+    for text in [AWKWARD, '"><img onerror=x>', "\ud83d", "", " ", *awkward_strings()[:40]]:
+        panel.set(**{name: text})
+        assert_sound(panel)
+
+
+@every_text_box
+def test_huge_input_gets_a_message(title, name):
+    assert "takes up to" in make(title).set(**{name: "1" * 1_000_000}).text
+
+
+def test_every_widget_is_drawn_without_jupyter():
+    modules = [code.partition("(")[0] for code in PANELS.values()]
+    program = [
+        "import sys",
+        "sys.modules.update(dict.fromkeys(['anywidget', 'ipywidgets', 'traitlets', 'IPython']))",
+        SETUP.replace("from minibpe.widgets import *", ""),
+        *(f"from minibpe.widgets.{name} import {name}" for name in modules),
+        "from minibpe.widgets.file_picker import FilePicker",
+        *(f"print(ascii({code}.picture.text))" for code in [*PANELS.values(), "FilePicker()"]),
+    ]
+    drawn = subprocess.check_output([sys.executable, "-c", "\n".join(program)], text=True)
+    assert drawn.splitlines()[:-1] == [ascii(make(title).picture.text) for title in PANELS]
 
 
 def test_the_still_picture_holds_the_numbers_and_survives_an_untrusted_notebook(panel):
@@ -86,7 +111,7 @@ def test_empty_input_gets_a_message():
 
 
 def test_a_fault_in_drawing_shows_in_the_widget():
-    panel = Panel("Faulty", lambda _: [], lambda values: Picture(str(1 / values.n), ""), n=1)
+    panel = Widget("Faulty", lambda _: [], lambda values: Picture(str(1 / values.n), ""), n=1)
     assert "ZeroDivisionError" in panel.set(n=0).text
 
 
@@ -108,9 +133,9 @@ def test_a_shorter_corpus_pulls_the_slider_back():
 
 
 def test_samples_follow_the_shares():
-    from minibpe.experiments.word_lattice import DRAWS, survey
+    from minibpe.experiments.word_lattice import DRAWS, explore
 
     for temperature in 0.25, 1, 8:
-        paths = survey("aaaa", {"a": -1.0, "aa": -1.5, "aaa": -3.0}, temperature, seed=0).paths
+        paths = explore("aaaa", {"a": -1.0, "aa": -1.5, "aaa": -3.0}, temperature, seed=0).paths
         assert sum(path.share for path in paths) == pytest.approx(1)
         assert [p.drawn / DRAWS for p in paths] == pytest.approx([p.share for p in paths], abs=0.08)

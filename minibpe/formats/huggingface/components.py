@@ -10,7 +10,8 @@ from minibpe.formats.validation import field, unsupported
 from minibpe.pipeline import bert_tables, decoders, normalizers, patterns
 from minibpe.pipeline.bert import BertNormalizer, BertSplitter
 from minibpe.pipeline.character_map import CharacterMap
-from minibpe.pipeline.splitters import Metaspace, Split
+from minibpe.pipeline.metaspace import Metaspace
+from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.steps import Step
 
 Json = dict[str, Any]

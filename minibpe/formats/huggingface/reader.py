@@ -10,7 +10,7 @@ from minibpe.formats.huggingface.components import Json, flatten
 from minibpe.formats.printable import from_printable
 from minibpe.formats.validation import field, unsupported
 from minibpe.models.byte_bpe import ByteBPE
-from minibpe.models.fallback_bpe import Fallback, FallbackBPE
+from minibpe.models.fallback_bpe import FallbackBPE
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.models.unigram import Unigram
 from minibpe.models.wordpiece import WordPiece
@@ -49,10 +49,10 @@ def read(document: Json) -> AnyTokenizer:
         unknown_id = field(everything, field(model, "unk_token", str), int)
         prefix = field(model, "continuing_subword_prefix", str)
         longest = field(model, "max_input_chars_per_word", int)
-        return WordPiece(vocab, stages, unknown_id, prefix, longest)
+        return WordPiece(vocab, stages, prefix, longest, unknown_id=unknown_id)
     scores = {piece: score for piece, score in model["vocab"] if piece in vocab}
     byte_fallback = bool(model.get("byte_fallback"))
-    return Unigram(vocab, stages, scores, model.get("unk_id"), SPACE_MARK, byte_fallback)
+    return Unigram(vocab, stages, scores, SPACE_MARK, byte_fallback, unknown_id=model.get("unk_id"))
 
 
 def _kind(model: Json) -> str:
@@ -125,11 +125,16 @@ def _bpe(
     if not byte_level:
         if not stages.splitters and not suffix and not whole_words:
             stages = replace(stages, splitters=tuple(components.word_splitter(vocab)))
-        unknown_id = None if unknown is None else field(everything, unknown, int)
-        fallback = Fallback(
-            bool(model.get("byte_fallback")), unknown_id, bool(model.get("fuse_unk"))
+        return FallbackBPE(
+            vocab,
+            stages,
+            merges,
+            whole_words,
+            byte_fallback=bool(model.get("byte_fallback")),
+            fuse=bool(model.get("fuse_unk")),
+            suffix=suffix,
+            unknown_id=None if unknown is None else field(everything, unknown, int),
         )
-        return FallbackBPE(vocab, stages, fallback, merges, whole_words=whole_words, suffix=suffix)
 
     if suffix:
         raise unsupported("byte-level BPE with an end_of_word_suffix")

@@ -22,7 +22,8 @@ from minibpe.pipeline import decoders, normalizers
 from minibpe.pipeline.bert import BertNormalizer, BertSplitter
 from minibpe.pipeline.character_map import CharacterMap
 from minibpe.pipeline.decoders import SPACE_MARK
-from minibpe.pipeline.splitters import Metaspace, Split
+from minibpe.pipeline.metaspace import Metaspace
+from minibpe.pipeline.splitters import Split
 from minibpe.pipeline.stages import Stages
 from minibpe.pipeline.steps import Step
 
@@ -182,12 +183,10 @@ def _model(tokenizer: AnyTokenizer) -> tuple[Json, Stages]:
     if isinstance(tokenizer, CharBPE):
         return _char_bpe(tokenizer)
     if isinstance(tokenizer, FallbackBPE):
-        fallback = {
-            "byte_fallback": tokenizer.fallback.to_bytes,
-            "fuse_unk": tokenizer.fallback.fuse,
-        }
-        return _bpe(tokenizer, str) | fallback | {
-            "end_of_word_suffix": tokenizer.suffix or None
+        return _bpe(tokenizer, str) | {
+            "byte_fallback": tokenizer.byte_fallback,
+            "fuse_unk": tokenizer.fuse,
+            "end_of_word_suffix": tokenizer.suffix or None,
         }, stages
     if isinstance(tokenizer, WordPiece):
         return {

@@ -1,0 +1,51 @@
+"""Watch WordPiece train under its two scores, side by side."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from minibpe.display.merges import Moment
+from minibpe.display.style import Picture, columns, tag
+from minibpe.experiments.replay import Replay
+from minibpe.widgets.stepper_controls import EXAMPLES, as_text, probe_of, stepper_controls, words_of
+from minibpe.widgets.widget import Widget
+
+
+def score_stepper(
+    corpus: str | Mapping[str, int] = EXAMPLES["Rare letters"][0],
+    probe: str = "queer",
+    merges: int = 0,
+) -> Widget:
+    """WordPiece under the frequency score and the likelihood score, side by side."""
+    return Widget(
+        "Merge stepper: two scores",
+        stepper_controls(lambda values: _wordpiece(values.corpus).values(), []),
+        lambda values: _draw(_wordpiece(values.corpus), values.merges, probe_of(values)),
+        corpus=as_text(corpus),
+        probe=probe,
+        merges=merges,
+    )
+
+
+@lru_cache(maxsize=8)
+def _wordpiece(corpus: str) -> dict[str, Replay]:
+    words = words_of(corpus)
+    return {
+        score.title(): Replay.of_wordpiece(words, score) for score in ("frequency", "likelihood")
+    }
+
+
+def _draw(replays: Mapping[str, Replay], merges: int, probe: str) -> Picture:
+    """Several runs on one corpus, side by side."""
+    moments = [Moment(replay, merges, name) for name, replay in replays.items()]
+    parts = [
+        [
+            tag("div", m.name, "font-weight:600;font-size:1.1em") + m.headline("smallest"),
+            m.race(),
+            m.corpus(),
+            m.probe(probe),
+            m.vocabulary(),
+        ]
+        for m in moments
+    ]
+    html = "".join(columns(level, width=300) for level in zip(*parts, strict=True))
+    return Picture(html, "\n".join(moment.text(probe) for moment in moments))

@@ -1,0 +1,70 @@
+"""A widget is some controls, and a function from their values to a picture. No Jupyter here."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from minibpe.display.style import Picture, message
+from minibpe.errors import MinibpeError
+from minibpe.widgets.controls import Control
+
+Values = SimpleNamespace
+
+
+class Widget:
+    """`controls` and `draw` are called with the current values after every change."""
+
+    def __init__(
+        self,
+        title: str,
+        controls: Callable[[Values], Sequence[Control]],
+        draw: Callable[[Values], Picture],
+        /,
+        **values: Any,
+    ) -> None:
+        self.title, self._make_controls, self._draw = title, controls, draw
+        self.controls: Sequence[Control] = ()
+        self.values: dict[str, Any] = {}
+        self.set(**values)
+
+    def set(self, **changes: Any) -> Picture:
+        """Change some values, as the controls do, and return the new picture."""
+        self.values |= {name: _sendable(value) for name, value in changes.items()}
+        try:
+            self.controls = self._make_controls(Values(**self.values))
+            for control in self.controls:
+                if control["kind"] == "player":  # a shorter run may end before the current step
+                    name = control["name"]
+                    self.values[name] = max(0, min(self.values[name], control["options"][-1]))
+            self.picture = self._draw_with_warnings()
+        except MinibpeError as error:
+            self.picture = message(str(error))
+        except Exception as error:  # the page would show nothing at all
+            self.picture = message(f"The widget failed: {type(error).__name__}: {error}")
+        return self.picture
+
+    @property
+    def view(self) -> dict[str, Any]:
+        """All that `panel.js` needs to show it, as JSON."""
+        return {
+            "title": self.title,
+            "controls": list(self.controls),
+            # An uploaded file need not travel back.
+            "values": {n: True if isinstance(v, dict) else v for n, v in self.values.items()},
+            "picture": self.picture.html,
+        }
+
+    def _draw_with_warnings(self) -> Picture:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            parts = [self._draw(Values(**self.values))]
+        said = dict.fromkeys(str(one.message) for one in caught if one.category is UserWarning)
+        parts += map(message, said)
+        return Picture("".join(part.html for part in parts), "\n".join(part.text for part in parts))
+
+
+def _sendable(value: Any) -> Any:
+    # Half of an emoji, which a browser can send, cannot be sent back as UTF-8.
+    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
