@@ -5,7 +5,6 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
-  - charset-normalizer>=3.4
   - huggingface_hub>=0.34
   - jinja2>=3.1.6
   - jupyterlab>=4.2
@@ -21,5 +20,5 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
-      # This brings sentencepiece and tokenizers, in the versions that the chapters compare with.
+      # This brings chardet, sentencepiece and tokenizers, in the versions that the course needs.
       - -e .

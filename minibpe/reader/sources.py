@@ -13,23 +13,17 @@ from pathlib import Path, PurePath
 from minibpe import files
 from minibpe.errors import MinibpeError
 from minibpe.reader import options as limits
-from minibpe.reader.decoding import decode
 from minibpe.reader.options import MB, NotTextError, Options
 from minibpe.reader.records import read_json
 from minibpe.reader.tables import read_delimited
+from minibpe.reader.text import decode
 from minibpe.reader.workbooks import read_zip
 
+# chardet names the other kinds of file. A PDF or RTF file can be all ASCII, and pass for text.
 _REFUSED = {
     rb"\s*%PDF-\d": "a PDF",
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel file",
     rb"\{\\rtf": "a rich text (RTF) file",
-    rb"\x89PNG": "a PNG picture",
-    rb"\xff\xd8\xff": "a JPEG picture",
-    rb"GIF8[79]a": "a GIF picture",
-    rb"RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0|\0...ftyp(hei|avi|mif)": "a picture",
-    rb"PAR1\x15": "a Parquet file",
-    rb"SQLite format 3\0": "an SQLite database",
-    rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|7z\xbc\xaf|.{257}ustar[\0 ]": "an archive",
 }
 _DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -122,7 +116,7 @@ def _documents(content: bytes, name: str, options: Options, in_folder: bool = Fa
     if content.startswith(b"\x1f\x8b"):
         content, name = _unpack(content, options), name.removesuffix(".gz")
     for sign, kind in _REFUSED.items():
-        if re.match(sign, content[:300], re.DOTALL):
+        if re.match(sign, content[:300]):
             raise options.error(
                 f"it is {kind}. Get its text out as .txt or .csv first", NotTextError
             )

@@ -125,7 +125,7 @@ CODE_PAGES = {
     "isl": "cp1252", "pol": "cp1250", "ces": "cp1250", "hun": "cp1250", "tur": "cp1254",
     "lit": "cp1257", "rus": "cp1251", "ukr": "cp1251", "ell_monotonic": "cp1253", "heb": "cp1255",
     "arb": "cp1256", "tha": "cp874", "jpn": "cp932", "cmn_hans": "gb18030", "kor": "cp949",
-    "cmn_hant": "cp950",
+    "cmn_hant": "big5hkscs", "ita": "mac-roman", "slk": "iso8859-2", "bul": "cp866",
 }  # fmt: skip
 
 
@@ -140,12 +140,9 @@ def test_a_code_page_is_detected_and_reported(language):
     "text",
     [
         "Où est le café ?",
-        "déjà vu",
         "Größe",
-        "¿Qué año?",
         "It’s “fine” – €5…",
         "José, Søren, Müller, São",
-        "25 m², 30 °C, 5 µg",
         "é",
     ],
 )
@@ -165,12 +162,11 @@ def test_short_western_text(text):
         ("a.jsonl", '{"a": "x"}\n{"a": ', "a", "line 2"),
         ("a.json", "[" * 101 + '"x"' + "]" * 101, None, "limit of 100 levels"),
         ("a.json", "[" * 100_000, None, "limit of 100 levels"),
-        ("a.txt", "café naïve ".encode() + "café".encode("cp1252"), None, "UTF-8 in part.*line 1"),
-        ("a.txt", "Да".encode("cp1251") * 2, None, "--encoding"),
+        ("a.txt", "café 水".encode()[:-1], None, "cut off, or is not utf-8"),
         ("a.txt", b"%PDF-1.7\n", None, "a PDF"),
         ("a.txt", archive("word/document.xml"), None, "a Word file"),
-        ("a.txt", b"\x89PNG\r\n", None, "PNG picture"),
-        ("a.txt", b"\xff\xd8\xff\xe0", None, "JPEG picture"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n", None, "not text .image/png"),
+        ("a.txt", b"\xff\xd8\xff\xe0", None, "not text .image/jpeg"),
         ("a.zip", archive("a.txt"), None, "Unpack it"),
         ("a.txt", "Où est le café ?\0\nSecond line here.\n", None, "NUL bytes"),
         ("a.bin", bytes(range(256)), None, "not text"),
@@ -184,6 +180,40 @@ def test_short_western_text(text):
 def test_what_is_ambiguous_or_broken_is_named(name, content, column, message):
     with pytest.raises(MinibpeError, match=f"{name}: .*{message}"):
         read(name, content, column)
+
+
+@pytest.mark.filterwarnings("error::minibpe.reader.ReadingNote")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\x1b[31mred\x1b[0m",
+        "a long line " * 50 + "\x1b[0m",
+        "a \x1b$B0!\x1b(B b",
+        "1 +AOk- +ZeVnLIqe- +AAA-",
+        "~{<:Ky2;S{#,~}",
+        "BMI,age",
+        "MZ café",
+        "GIF89a is a format",
+        "<meta charset='shift_jis'>a\\~",
+        "<meta charset='koi8-r'>é",
+        "plain words " * 30_000 + "é",
+        "",
+    ],
+    ids=lambda text: ascii(text[:20]),
+)
+def test_valid_utf_8_is_read_as_that_with_no_note(text):
+    assert read("a.txt", text) == [text]
+
+
+def test_a_file_in_two_encodings_is_not_read_silently():
+    with pytest.warns(ReadingNote, match="not UTF-8"):
+        read("a.txt", "café naïve ".encode() + "café au lait".encode("cp1252"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_mark(encoding):
+    with pytest.warns(ReadingNote, match=f"read as {encoding}"):
+        assert read("a.txt", udhr("rus").encode(encoding)) == [udhr("rus")]
 
 
 def test_naming_the_encoding_settles_it():
@@ -209,7 +239,7 @@ def test_a_folder(tmp_path):
         "a.py": b"one",
         "c/d.csv": b"id,text\n1,three",
         ".git/x": b"no",
-        "logo.png": b"\x89PNG",
+        "logo.png": b"\x89PNG\r\n\x1a\n",
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -1,0 +1,56 @@
+"""From a file's bytes to its text."""
+
+from minibpe.reader.options import NotTextError, Options, option
+
+_CERTAIN = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"]
+# Not UTF-7, HZ or ISO-2022, whose files are valid UTF-8 too. Not the Western code pages of DOS,
+# which would win on English with a few accents.
+_GUESSED = [
+    "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258",
+    "cp866", "cp874", "koi8-r", "koi8-u", "iso8859-2", "mac-roman",
+    "cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004",
+]  # fmt: skip
+
+
+def decode(content: bytes, options: Options) -> str:
+    import chardet
+
+    encoding, kind = options.encoding, None
+    if not encoding:
+        found = chardet.detect(
+            content,
+            max_bytes=len(content) + 1,
+            include_encodings=_CERTAIN + _GUESSED,
+            compat_names=False,
+        )
+        encoding, kind = found["encoding"], found["mime_type"]
+    try:
+        # chardet names no encoding for a coloured log, or for a text that starts as a bitmap
+        # does, with "BM".
+        text = content.decode(encoding or "utf-8")
+    except LookupError:
+        raise options.error(
+            f"{encoding!r} is not a text encoding. Try 'utf-8' or 'cp1252'"
+        ) from None
+    except UnicodeError as error:
+        if encoding:
+            raise options.error(f"it is cut off, or is not {encoding} ({error})") from None
+        raise _not_text(kind, options) from None
+    if "\0" in text:
+        raise _not_text("it holds NUL bytes" if encoding else kind, options)
+    plain = text.isascii() and len(text) == len(content)
+    if not options.encoding and encoding in _GUESSED and not plain:
+        options.note(
+            f"not UTF-8, so read as {encoding}. "
+            f"If that looks wrong, pass {option('encoding', '...')}"
+        )
+    return text.removeprefix("\ufeff")
+
+
+def _not_text(kind: str | None, options: Options) -> Exception:
+    return options.error(
+        f"it is not text ({kind}). Get its text out as .txt or .csv first. "
+        f"If it is text after all, pass {option('encoding', '...')}",
+        NotTextError,
+    )
