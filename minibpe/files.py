@@ -4,6 +4,8 @@ import json
 import os
 import secrets
 import shutil
+import stat
+import tempfile
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import IO
@@ -52,8 +54,26 @@ def as_text(content: bytes, errors: str = "strict") -> str:
 
 
 def require_folder_of(path: Path) -> None:
-    if not path.resolve().parent.is_dir():
-        raise MinibpeError(f"Cannot write {path}. Make the folder {path.parent} first.")
+    """Fail if `path` cannot be written. Call it before the work whose result goes there."""
+    try:
+        if _is_stream(path):
+            return
+        if path.is_dir():
+            raise MinibpeError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+        if not (folder := path.resolve().parent).is_dir():
+            raise MinibpeError(f"Cannot write {path}. Make the folder {path.parent} first.")
+        # Permissions do not tell of a read-only disk or a network share, so try it.
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise MinibpeError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device is written into, never replaced."""
+    try:
+        return stat.S_IFMT(path.stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
+    except FileNotFoundError:
+        return False
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -62,6 +82,9 @@ def write_atomically(path: Path, content: bytes) -> None:
     target = path.resolve()
     temporary = target.parent / f".minibpe-{secrets.token_hex(8)}.tmp"
     try:
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
         try:
             with temporary.open("xb") as file:
                 file.write(content)
