@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from itertools import chain, cycle
-from typing import Any
 
 import minibpe
 from minibpe.data.vocabularies import MODELS, bundled_name
@@ -16,7 +15,7 @@ from minibpe.display.style import count
 from minibpe.errors import MinibpeError
 from minibpe.files import UnreadableError, require_folder_of
 from minibpe.models.tokenizer import AnyTokenizer
-from minibpe.reader import read_documents
+from minibpe.reader import Options, documents_at, text_at, would_read
 
 TRAINERS: dict[str, Callable[..., AnyTokenizer]] = {
     "char-bpe": minibpe.CharBPE.train,
@@ -29,8 +28,8 @@ _COLOURS = [f"\x1b[38;5;16;48;5;{number}m" for number in (153, 223, 151, 218)]
 _FORMS = {"tokens": ",", "unknown_rate": ".2%", "cost": ",.6g", "documents_that_fit": ".1%"}
 
 
-def _reading(arguments: Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in ("column", "encoding", "keep_crlf")}
+def _reading(file: str, arguments: Namespace) -> Options:
+    return Options(file, arguments.column, arguments.encoding, arguments.keep_crlf, "terminal")
 
 
 def _load(name: str, pattern: str | None) -> AnyTokenizer:
@@ -44,11 +43,13 @@ def train(arguments: Namespace) -> None:
     options = {name: value for name in ("pattern", "digits") if (value := getattr(arguments, name))}
     if arguments.algorithm != "byte-bpe" and (options or arguments.format == "tiktoken"):
         raise MinibpeError("--pattern, --digits and --format tiktoken are for byte-bpe only.")
+    if arguments.format == "huggingface" and output.is_dir():
+        output /= "tokenizer.json"
     require_folder_of(output)
-    if os.path.realpath(output) in map(os.path.realpath, files):
+    if any(would_read(file, output) for file in files):
         raise MinibpeError(f"{output} is one of the files to read. Choose another --output.")
 
-    documents = chain.from_iterable(read_documents(file, **_reading(arguments)) for file in files)
+    documents = chain.from_iterable(documents_at(_reading(file, arguments)) for file in files)
     try:
         tokenizer = TRAINERS[arguments.algorithm](
             documents, arguments.vocab_size, special_tokens=arguments.special_token, **options
@@ -58,18 +59,16 @@ def train(arguments: Namespace) -> None:
     except MinibpeError as error:
         raise MinibpeError(f"Cannot train on {', '.join(files)}: {error}") from None
     tokenizer.save(output, arguments.format)
-    print(
-        one_line(f"Wrote {output}: {arguments.algorithm}, {count(tokenizer.vocab_size, 'token')}.")
-    )
+    done = f"Wrote {output}: {arguments.algorithm}, {count(tokenizer.vocab_size, 'token')}."
+    # An output that is no file may be standard output itself.
+    print(one_line(done), file=sys.stdout if output.is_file() else sys.stderr)
 
 
 def encode(arguments: Namespace) -> None:
     tokenizer = _load(arguments.tokenizer, arguments.pattern)
     if arguments.file == "-" and sys.stdin.isatty():
         print("Type some text, then Ctrl+D (on Windows, Ctrl+Z and Enter).", file=sys.stderr)
-    ids = tokenizer.encode(
-        minibpe.read_text(arguments.file, **_reading(arguments)), arguments.special
-    )
+    ids = tokenizer.encode(text_at(_reading(arguments.file, arguments)), arguments.special)
     pieces = {id: readable(tokenizer.piece(id)) for id in set(ids)}
     if arguments.json:
         shown = [pieces[id] for id in ids]
@@ -96,7 +95,7 @@ def compare(arguments: Namespace) -> None:
     tokenizers = {
         name: _load(name, arguments.pattern) for name in arguments.tokenizer or MODELS.values()
     }
-    texts = {file: read_documents(file, **_reading(arguments)) for file in arguments.files}
+    texts = {file: documents_at(_reading(file, arguments)) for file in arguments.files}
     table = minibpe.compare(texts, tokenizers, price=arguments.price, context=arguments.context)
     records = table.to_dict("records")
     if arguments.csv:

@@ -5,10 +5,18 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from minibpe.errors import suggestion
-from minibpe.reader.options import Options, option
+from minibpe.reader.options import NoSuchColumnError, Options
 
 # Numbers, dates, times, amounts and flags: cells that nobody means by "the text".
-_NOT_PROSE = re.compile(r"[\W\d_]*|[\d:.+-]+T[\d:.+-]+Z?|true|false|n/?a|nan|null", re.IGNORECASE)
+_NOT_PROSE = re.compile(
+    r"[\W\d_]*|[\d:.+-]+T[\d:.+-]+Z?|[\W\d]*\d(e[+-]?\d+|\s?[ap]m)|\d\d?[ -][a-z]{3}[ -]\d+"
+    r"|true|false|#?n/?a|nan|null|-?inf(inity)?|#[a-z/0]+[!?]",
+    re.IGNORECASE,
+)
+
+
+def is_prose(cell: str) -> bool:
+    return not _NOT_PROSE.fullmatch(cell.strip())
 
 
 def fold(name: str) -> str:
@@ -24,7 +32,8 @@ def listing(names: Sequence[str]) -> str:
 def missing(names: Sequence[str], options: Options) -> Exception:
     close = suggestion(str(options.column), [name.strip() for name in names])
     return options.error(
-        f"it has no column {options.column!r}.{close} Its columns are {listing(names) or 'none'}"
+        f"it has no column {options.column!r}.{close} Its columns are {listing(names) or 'none'}",
+        NoSuchColumnError,
     )
 
 
@@ -42,14 +51,23 @@ def named(names: Sequence[str], options: Options) -> int:
 
 def only_text(names: Sequence[str], cells: Mapping[int, Sequence[str]], options: Options) -> int:
     """The position of the one column that holds text. With two, the caller must choose."""
-    prose = [at for at in cells if not all(_NOT_PROSE.fullmatch(c.strip()) for c in cells[at])]
+    prose = [at for at in cells if any(map(is_prose, cells[at]))]
     if len(names) == 1:
         prose = [0]
-    if len(prose) != 1:
-        choices = [names[at] for at in prose] or list(names)
+    if not any(cells.values()):
+        return 0
+    if not prose:
         raise options.error(
-            f"which column holds the text? It could be {listing(choices)}. "
-            f"Pass {option('column', choices[-1].strip()[:40])}"
+            f"none of its columns holds text: {listing(names)}. "
+            f"To read one anyway, {options.how_to_give('column')}"
+        )
+    if len(prose) > 1:
+        # A status or a name may be long, but it repeats.
+        likeliest = max(prose, key=lambda at: sum(map(len, set(cells[at][:1000]))))
+        advice = options.how_to_give("column", names[likeliest].strip()[:40])
+        raise options.error(
+            f"which column holds the text? It could be {listing([names[at] for at in prose])}. "
+            f"{advice[0].upper()}{advice[1:]}"
         )
     if names[prose[0]]:
         options.note(f"read the column {names[prose[0]].strip()[:40]!r}")

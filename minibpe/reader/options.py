@@ -1,7 +1,9 @@
 """What the parts of the reader share: the caller's choices, the limits, and how to speak up."""
 
+import shlex
 import warnings
 from dataclasses import dataclass
+from typing import Literal
 
 from minibpe.errors import MinibpeError
 from minibpe.files import UnreadableError
@@ -24,12 +26,25 @@ class NotTextError(UnreadableError):
     """In a folder, such a file is skipped with a note."""
 
 
+class NoSuchColumnError(UnreadableError):
+    """So is such a file, if another one has the column."""
+
+
 @dataclass(frozen=True)
 class Options:
     name: str  # of the file, for messages
     column: str | None = None
     encoding: str | None = None
     keep_crlf: bool = False
+    shown_in: Literal["python", "terminal", "widget"] = "python"  # where messages are read
+
+    def how_to_give(self, option: str, value: str | None = None) -> str:
+        """Advice such as "pass --column body"."""
+        if self.shown_in == "widget":
+            return f"type {repr(value) if value else 'the right name'} in the {option.title()} box"
+        if self.shown_in == "terminal":
+            return f"pass --{option} {shlex.quote(value or 'NAME')}"
+        return f"pass {option}={value or '...'!r}"
 
     def error(self, cause: str, kind: type[MinibpeError] = UnreadableError) -> MinibpeError:
         return kind(f"Cannot read {self.name}: {cause}.")
@@ -42,7 +57,3 @@ class Options:
         if self.keep_crlf or "\r" not in text:
             return text
         return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-
-
-def option(name: str, value: str) -> str:
-    return f"{name}={value!r} (on the command line, --{name} {value!r})"

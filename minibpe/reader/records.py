@@ -1,8 +1,10 @@
 """JSON and JSON Lines. A column is a path of keys, such as `messages.content`."""
 
 import json
-from collections import defaultdict
+import re
+import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from minibpe.reader import columns
 from minibpe.reader.options import MAX_NESTING, MAX_STRUCTURED, MB, Options
@@ -11,57 +13,109 @@ from minibpe.reader.options import MAX_NESTING, MAX_STRUCTURED, MB, Options
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
+_START = re.compile(r"\S")
+
+
+def is_table(text: str, options: Options, in_folder: bool) -> bool:
+    """Whether a .json file holds records, and not settings, as package.json does.
+
+    In a folder, which may be one of code, the doubtful cases count as settings.
+    """
+    if re.match(r"\s*\[", text):
+        return True
+    try:
+        values = list(islice(_values(text, options), 2))
+    except (json.JSONDecodeError, RecursionError):  # settings often have comments
+        return not in_folder
+    if len(values) != 1 or not isinstance(values[0], dict):
+        return True
+    fields = values[0].values()
+    return not in_folder and (
+        any(map(_has_rows, [values[0], *fields])) or all(isinstance(f, list) for f in fields)
+    )
+
+
+def _has_rows(value: object) -> bool:
+    if isinstance(value, dict):
+        return bool(value) and all(map(str.isdigit, value))
+    return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
 
 
 def read_json(text: str, options: Options) -> list[str]:
     """One value, or several in a row, as JSON Lines has them."""
-    cells: defaultdict[str, list[str]] = defaultdict(list)
+    paths, cells = [], []
     try:
         for value in _values(text, options):
             for path, cell in _leaves(value, "", 0):
-                cells[path] += [options.line_ends(cell)] if cell.strip() else []
+                paths.append(sys.intern(path))
+                cells.append(options.line_ends(cell))
     except json.JSONDecodeError as error:
         raise options.error(
             f"it is cut off or is not JSON (line {error.lineno}: {error.msg})"
         ) from None
     except RecursionError:
         raise options.error(f"it is nested deeper than the limit of {MAX_NESTING} levels") from None
-    paths = list(cells)
     if not paths:
         return []
-    if options.column is None:
-        return cells[paths[columns.only_text(paths, dict(enumerate(cells.values())), options)]]
-    wanted = columns.fold(options.column)
-    if whole := [path for path in paths if columns.fold(path) == wanted]:
-        # Records may spell one key in several ways.
-        exact = options.column in whole and len(whole) > 1
-        if exact:
-            options.note(
-                f"read {options.column!r} alone, though it also has {columns.listing(whole)}"
+    filled = ((path, cell) for path, cell in zip(paths, cells, strict=True) if cell.strip())
+    table: dict[str, list[str]] = {path: [] for path in dict.fromkeys(paths)}
+    if options.column is not None:
+        chosen = _named(list(table), options.column, options)
+        return [cell for path, cell in filled if path in chosen]
+    for path, cell in filled:
+        table[path].append(cell)
+    found = dict(enumerate(table.values()))
+    return found[columns.only_text(list(table), found, options)]
+
+
+def _named(paths: list[str], column: str, options: Options) -> set[str]:
+    """The paths that make up a column. A message's content may be parts, each with a `text`."""
+    names = list(dict.fromkeys([*paths, *(path.removesuffix(".text") for path in paths)]))
+    wanted = columns.fold(column)
+    # Records may spell one key in several ways.
+    found = [name for name in names if columns.fold(name) == wanted]
+    if column in found and len(found) > 1:
+        options.note(f"read {column!r} alone, though it also has {columns.listing(found)}")
+        found = [column]
+    if not found:
+        found = [name for name in names if columns.fold(name).endswith("." + wanted)]
+        if len(found) > 1:
+            raise options.error(
+                f"{column!r} could be {columns.listing(found)}. Give the column in full"
             )
-        return [cell for path in ([options.column] if exact else whole) for cell in cells[path]]
-    ending = [path for path in paths if columns.fold(path).endswith("." + wanted)]
-    if len(ending) > 1:
-        raise options.error(
-            f"{options.column!r} could be {columns.listing(ending)}. Give the column in full"
-        )
-    if not ending:
+    if not found:
         raise columns.missing(paths, options)
-    return cells[ending[0]]
+    chosen = {*found, *(f"{name}.text" for name in found)}
+    inside = [path for path in paths if path.startswith(tuple(f"{name}." for name in found))]
+    if others := [path for path in inside if path not in chosen and not path.endswith(".type")]:
+        options.note(f"left out {columns.listing(others)}, inside that column")
+    return chosen
 
 
 def _values(text: str, options: Options) -> Iterator[object]:
-    at = json.decoder.WHITESPACE.match(text).end()  # type: ignore[attr-defined]
-    while at < len(text):
-        if len(text) - at > MAX_STRUCTURED and not text[
-            at : text.find("\n", at, at + MAX_STRUCTURED) + 1
-        ].rstrip().endswith(("}", '"')):
+    """The decoder sees a window of the text at a time, so no value can be larger than that."""
+    offset, window = 0, text[:MAX_STRUCTURED]
+    end = 0
+    while start := _START.search(text, end):
+        at = start.start() - offset
+        # Whatever ends or fails at the window's edge may have been cut by it.
+        edge = len(window) - 10 if offset + len(window) < len(text) else len(text) + 1
+        try:
+            value, stop = _DECODER.raw_decode(window, at)
+        except json.JSONDecodeError as error:
+            stop = len(window) if error.msg.startswith("Unterminated") else error.pos
+            if stop < edge:
+                raise json.JSONDecodeError(error.msg, text, offset + error.pos) from None
+        if stop < edge:
+            yield value
+            end = offset + stop
+        elif at:
+            offset += at
+            window = text[offset : offset + MAX_STRUCTURED]
+        else:
             raise options.error(
                 f"one JSON value is over the limit of {MAX_STRUCTURED // MB} MB. Use JSON Lines"
             )
-        value, at = _DECODER.raw_decode(text, at)
-        at = json.decoder.WHITESPACE.match(text, at).end()  # type: ignore[attr-defined]
-        yield value
 
 
 def _leaves(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:

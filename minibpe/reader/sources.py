@@ -13,8 +13,8 @@ from pathlib import Path, PurePath
 from minibpe import files
 from minibpe.errors import MinibpeError
 from minibpe.reader import options as limits
-from minibpe.reader.options import MB, NotTextError, Options
-from minibpe.reader.records import read_json
+from minibpe.reader.options import MB, NoSuchColumnError, NotTextError, Options
+from minibpe.reader.records import is_table, read_json
 from minibpe.reader.tables import read_delimited
 from minibpe.reader.text import decode
 from minibpe.reader.workbooks import read_zip
@@ -27,6 +27,7 @@ _REFUSED = {
 }
 _DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _JSON = (".json", ".jsonl", ".ndjson")
+_TABLES = (*_DELIMITED, *_JSON, ".xlsx")
 
 
 def read_text(
@@ -40,14 +41,7 @@ def read_text(
 
     The path "-" is standard input. Whatever had to be guessed is reported in a warning.
     """
-    documents, size = [], 0
-    for document in read_documents(path, column, encoding, keep_crlf=keep_crlf):
-        documents.append(document)
-        if (size := size + len(document)) > limits.MAX_FILE:
-            raise Options(str(path)).error(
-                f"its text is over the limit of {limits.MAX_FILE // MB} MB"
-            )
-    return "\n".join(documents)
+    return text_at(_options(path, column, encoding, keep_crlf))
 
 
 def read_documents(
@@ -58,23 +52,59 @@ def read_documents(
     keep_crlf: bool = False,
 ) -> Iterator[str]:
     """As `read_text`, but each text file and each cell comes on its own."""
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+    yield from documents_at(_options(path, column, encoding, keep_crlf))
+
+
+def _options(
+    path: str | os.PathLike[str], column: str | None, encoding: str | None, keep_crlf: bool
+) -> Options:
+    if not isinstance(path, str | os.PathLike):
         raise MinibpeError(f"Expected the path of a file or a folder; got {path!r}.")
     if not all(value is None or isinstance(value, str) for value in (column, encoding)):
         raise MinibpeError("column and encoding are names, so give them as text.")
-    options = Options(str(path), column, encoding, keep_crlf)
-    if path == "-":
+    # Path("-") is a file of that name.
+    return Options("./-" if path == Path("-") else os.fsdecode(path), column, encoding, keep_crlf)
+
+
+def text_at(options: Options) -> str:
+    documents, size = [], 0
+    for document in documents_at(options):
+        documents.append(document)
+        if (size := size + len(document)) > limits.MAX_FILE:
+            raise options.error(f"its text is over the limit of {limits.MAX_FILE // MB} MB")
+    return "\n".join(documents)
+
+
+def documents_at(options: Options) -> Iterator[str]:
+    """The documents at the path that is `options.name`."""
+    if not options.name:
+        raise MinibpeError("Expected the path of a file or a folder; got ''.")
+    if options.name == "-":
         content = files.read_at_most(sys.stdin.buffer, limits.MAX_FILE, "standard input")
         yield from _documents(content, "", replace(options, name="standard input"))
-    elif os.path.isdir(found := os.path.expanduser(path)):  # noqa: PTH111, PTH112 (these never raise)
+    elif os.path.isdir(found := os.path.expanduser(options.name)):  # noqa: PTH111, PTH112 (these never raise)
         yield from _folder(Path(found), options)
     else:
         yield from _documents(files.read_bytes(Path(found), limits.MAX_FILE), found, options)
 
 
+def would_read(name: str, file: Path) -> bool:
+    """Whether reading the path `name` reads `file`, under whatever name or link."""
+    if not file.is_file():
+        return False
+    if name == "-":
+        return os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat())
+    found = Path(os.path.expanduser(name))  # noqa: PTH111
+    paths = _walk(found) if found.is_dir() else [found]
+    return any(path.is_file() and path.samefile(file) for path in paths)
+
+
 def check_upload_size(size: int, options: Options) -> None:
     if size > limits.MAX_UPLOAD:
-        raise options.error(f"an upload may have up to {limits.MAX_UPLOAD // MB} MB. Use read_text")
+        raise options.error(
+            f"an upload may have up to {limits.MAX_UPLOAD // MB} MB. "
+            "Put the file beside the notebook, and give its path in the code instead"
+        )
 
 
 def read_upload(content: bytes, options: Options) -> list[str]:
@@ -82,8 +112,8 @@ def read_upload(content: bytes, options: Options) -> list[str]:
     return _documents(content, options.name, options)
 
 
-def _folder(folder: Path, options: Options) -> Iterator[str]:
-    """Every file below it, in order, apart from hidden ones."""
+def _walk(folder: Path) -> Iterator[Path]:
+    """Every file and link below it, in order, apart from hidden ones."""
 
     def visible(names: list[str]) -> list[str]:
         return sorted(n for n in names if not n.startswith((".", "~$", "__pycache__", "__MACOSX")))
@@ -91,24 +121,37 @@ def _folder(folder: Path, options: Options) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
         raise Options(error.filename).error(str(error.strerror))
 
-    skipped, read = [], 0
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = visible(folders)
-        skipped += [name for name in folders if Path(parent, name).is_symlink()]
-        for path in (Path(parent, name) for name in visible(names)):
-            try:
-                if not path.is_file():
-                    raise NotTextError
-                content = files.read_bytes(path, limits.MAX_FILE)
-                yield from _documents(content, path.name, replace(options, name=str(path)), True)
-                read += 1
-            except NotTextError:
-                skipped.append(str(path.relative_to(folder)))
-    if not read:
-        raise options.error("the folder has no text files")
-    if skipped:
-        more = f" and {len(skipped) - 10} more" if len(skipped) > 10 else ""
-        options.note(f"left out what is not text: {', '.join(skipped[:10])}{more}")
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        yield from (Path(parent, name) for name in links + visible(names))
+
+
+def _folder(folder: Path, options: Options) -> Iterator[str]:
+    read, not_text, without_column = [], [], {}
+    for path in _walk(folder):
+        name = str(path.relative_to(folder))
+        try:
+            if not path.is_file():
+                raise NotTextError
+            content = files.read_bytes(path, limits.MAX_FILE)
+            yield from _documents(content, path.name, replace(options, name=str(path)), True)
+            read.append(name)
+        except NotTextError:
+            not_text.append(name)
+        except NoSuchColumnError as error:
+            without_column[name] = str(error)
+    if not any(name.lower().removesuffix(".gz").endswith(_TABLES) for name in read):
+        if without_column:
+            raise NoSuchColumnError(next(iter(without_column.values())))
+        if not read:
+            raise options.error("the folder has no text files")
+        if options.column is not None:
+            options.note(f"it has no tables, so the column {options.column!r} was not used")
+    for what, names in ("is not text", not_text), ("has no such column", list(without_column)):
+        if names:
+            more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+            options.note(f"left out what {what}: {', '.join(names[:10])}{more}")
 
 
 def _documents(content: bytes, name: str, options: Options, in_folder: bool = False) -> list[str]:
@@ -125,6 +168,9 @@ def _documents(content: bytes, name: str, options: Options, in_folder: bool = Fa
 
     text, suffix = options.line_ends(decode(content, options)), PurePath(name).suffix
     del content
+    if suffix == ".json" and options.column is None and not is_table(text, options, in_folder):
+        options.note(f"read whole, as text. For one field, {options.how_to_give('column')}")
+        return [text]
     # Asking for a column says that a file is a table, whatever its name. Not so for a whole folder.
     table = options.column is not None and not in_folder
     if suffix in _JSON or (table and suffix not in _DELIMITED and re.match(r"\s*[\[{]", text)):

@@ -86,20 +86,35 @@ def _parse(text: str, **dialect: Any) -> Iterator[tuple[int, Row]]:
     return ((reader.line_num, row) for row in reader)
 
 
+def _top(text: str, **dialect: Any) -> list[Row]:
+    rows = (row for _, row in _parse(text[: 1 << 20], **dialect) if any(map(str.strip, row)))
+    return list(islice(rows, TOP_ROWS))
+
+
+def _is_header(row: Row, below: list[Row], spaced: bool) -> bool:
+    """Under a first line of one cell, `row` may be a header, or just a sentence with a comma."""
+    if row[0] and not columns.is_prose(row[0]):
+        return False
+    return not spaced or any(
+        not any(map(columns.is_prose, cells))
+        for cells in zip(*(other for other in below if len(other) == len(row)), strict=True)
+    )
+
+
 def _dialect(text: str, column: str | None, preferred: str) -> dict[str, Any]:
     """The delimiter that gives a header of several cells, and rows that agree with it best."""
     start = text[: 1 << 20]
     best, dialect = (0.0, 0), {"delimiter": _ONE_COLUMN}
     for delimiter in preferred + _DELIMITERS:
         with suppress(csv.Error):
-            parsed = _parse(start, delimiter=delimiter, skipinitialspace=True)
-            top = list(islice((row for _, row in parsed if any(map(str.strip, row))), TOP_ROWS))
+            top = _top(start, delimiter=delimiter, skipinitialspace=True)
             if (at := find_header(top, column)) is None or (width := len(top[at])) < 2:
                 continue
+            # Spaces after the delimiter are layout only if the header has them too.
+            spaced = (delimiter + " ").join(top[at]) in start.replace('"', "")
+            sure = column is not None or len(top[0]) > 1 or delimiter == "\t"
             score = sum(len(row) == width for row in top[at:]) / len(top), width
-            if score > best:
-                # Spaces after the delimiter are layout only if the header has them too.
-                spaced = (delimiter + " ").join(top[at]) in start.replace('"', "")
+            if score > best and (sure or _is_header(top[at], top[at + 1 :], spaced)):
                 best, dialect = score, {"delimiter": delimiter, "skipinitialspace": spaced}  # type: ignore[dict-item]
     if column is not None and not any(
         columns.fold(column) in map(columns.fold, row)
@@ -109,17 +124,33 @@ def _dialect(text: str, column: str | None, preferred: str) -> dict[str, Any]:
     return dialect
 
 
+def _is_unquoted(text: str, column: str | None, dialect: dict[str, Any]) -> bool:
+    """Many TSV files use no quoting. Their quotes do not pair up, or enclose whole rows."""
+    top = _top(text, quoting=csv.QUOTE_NONE, **dialect)
+    tabs = len(top[find_header(top, column) or 0]) - 1
+    try:
+        for _, row in _parse(text, strict=True, **dialect):
+            lines = [line for line in "\t".join(row).split("\n") if line.strip("\r")]
+            if tabs and len(lines) > 1 and all(line.count("\t") == tabs for line in lines):
+                return True
+    except csv.Error:
+        return True
+    return False
+
+
 def read_delimited(text: str, options: Options, preferred: str = ",") -> list[str]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE))
     if text[:4].lower() == "sep=" and text[5:6] in "\r\n":  # Excel's way to name the delimiter
         preferred, text = text[4:5], text[5:]
     dialect = _dialect(text, options.column, preferred)
+    tabbed = dialect["delimiter"].replace(_ONE_COLUMN, preferred) == "\t"
+    if tabbed and '"' in text and _is_unquoted(text, options.column, dialect):
+        options.note("read each line as a row, and its quotation marks as text")
+        dialect["quoting"] = csv.QUOTE_NONE
     reader = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect)
     try:
         return read_rows(((reader.line_num, row) for row in reader), options)
     except csv.Error as error:
-        if dialect["delimiter"] == "\t":  # many TSV files use no quoting at all
-            return read_rows(_parse(text, quoting=csv.QUOTE_NONE, **dialect), options)
         raise options.error(
             f"its quotes do not pair up, by line {reader.line_num} ({error}). "
             'It may be cut off. A quote inside a cell is written twice, as ""'

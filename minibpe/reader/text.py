@@ -1,6 +1,6 @@
 """From a file's bytes to its text."""
 
-from minibpe.reader.options import NotTextError, Options, option
+from minibpe.reader.options import NotTextError, Options
 
 _CERTAIN = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"]
 # Not UTF-7, HZ or ISO-2022, whose files are valid UTF-8 too. Not the Western code pages of DOS,
@@ -37,13 +37,16 @@ def decode(content: bytes, options: Options) -> str:
         if encoding:
             raise options.error(f"it is cut off, or is not {encoding} ({error})") from None
         raise _not_text(kind, options) from None
-    if "\0" in text:
-        raise _not_text("it holds NUL bytes" if encoding else kind, options)
+    if (at := text.find("\0")) >= 0:
+        if not encoding:
+            raise _not_text(kind, options)
+        line = text.count("\n", 0, at) + 1
+        raise options.error(f"it is not text: there are NUL bytes on line {line}", NotTextError)
     plain = text.isascii() and len(text) == len(content)
     if not options.encoding and encoding in _GUESSED and not plain:
         options.note(
             f"not UTF-8, so read as {encoding}. "
-            f"If that looks wrong, pass {option('encoding', '...')}"
+            f"If that looks wrong, {options.how_to_give('encoding')}"
         )
     return text.removeprefix("\ufeff")
 
@@ -51,6 +54,6 @@ def decode(content: bytes, options: Options) -> str:
 def _not_text(kind: str | None, options: Options) -> Exception:
     return options.error(
         f"it is not text ({kind}). Get its text out as .txt or .csv first. "
-        f"If it is text after all, pass {option('encoding', '...')}",
+        f"If it is text, as in UTF-16, {options.how_to_give('encoding')}",
         NotTextError,
     )

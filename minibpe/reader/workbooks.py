@@ -10,7 +10,7 @@ from datetime import datetime, time
 from typing import Any
 
 from minibpe.errors import MinibpeError
-from minibpe.reader import tables
+from minibpe.reader import columns, tables
 from minibpe.reader.options import MAX_CELLS, MAX_STRUCTURED, MB, NotTextError, Options
 
 _OTHER_ARCHIVES = {
@@ -24,22 +24,19 @@ _OTHER_ARCHIVES = {
 def read_zip(content: bytes, options: Options) -> list[str]:
     try:
         sheets = _sheets(content, options)
-    except MinibpeError:
+    except (MinibpeError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on the errors of every library below it
         raise options.error(f"it is a cut-off or damaged workbook or zip file ({error})") from None
-    if options.column is not None:
-        having = {
-            title: rows
-            for title, rows in sheets.items()
-            if tables.find_header([row for _, row in rows[: tables.TOP_ROWS]], options.column)
-            is not None
-        }
-        if having and len(having) < len(sheets):
-            options.note(
-                f"left out the sheets without that column: {sorted(sheets.keys() - having.keys())}"
-            )
-        sheets = having or sheets
+    headers = {title: _header(rows, options.column) for title, rows in sheets.items()}
+    if options.column is None:
+        largest = max(sheets, key=lambda title: len(sheets[title]), default="")
+        wanted = [title for title in sheets if headers[title] == headers[largest]]
+    else:
+        wanted = [title for title in sheets if headers[title]] or list(sheets)
+    if others := [title for title in sheets if title not in wanted]:
+        options.note(f"left out the sheets with other columns: {columns.listing(others)}")
+        sheets = {title: sheets[title] for title in wanted}
     documents: list[str] = []
     for title, rows in sheets.items():
         here = (
@@ -51,6 +48,12 @@ def read_zip(content: bytes, options: Options) -> list[str]:
     return documents
 
 
+def _header(rows: list[tuple[int, tables.Row]], column: str | None) -> set[str]:
+    top = [row for _, row in rows[: tables.TOP_ROWS]]
+    at = tables.find_header(top, column)
+    return set() if at is None else {columns.fold(name) for name in top[at] if name.strip()}
+
+
 def _sheets(content: bytes, options: Options) -> dict[str, list[tuple[int, tables.Row]]]:
     import openpyxl
 
@@ -58,7 +61,7 @@ def _sheets(content: bytes, options: Options) -> dict[str, list[tuple[int, table
     if "xl/workbook.xml" not in (names := archive.namelist()):
         if kind := next((kind for name, kind in _OTHER_ARCHIVES.items() if name in names), None):
             raise options.error(f"it is {kind}. Save it as plain text or CSV first", NotTextError)
-        raise options.error("it is a zip archive. Unpack it, and give the folder", NotTextError)
+        raise options.error("it is a zip archive. Unpack it first", NotTextError)
     if sum(entry.file_size for entry in archive.infolist()) > MAX_STRUCTURED:
         raise options.error(
             f"unpacked, it is over the limit of {MAX_STRUCTURED // MB} MB. Save it as CSV"

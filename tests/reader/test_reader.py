@@ -12,7 +12,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from minibpe import ByteBPE, MinibpeError, read_text
@@ -115,6 +115,15 @@ def test_every_sheet_with_the_column_is_read_and_the_others_are_named():
         assert read("a.xlsx", workbook(ROWS, [["notes"]], ROWS), "text") == CELLS * 2
 
 
+def test_with_no_column_a_sheet_of_notes_is_not_taken_for_data():
+    with pytest.warns(ReadingNote, match="left out the sheets.*Sheet1"):
+        assert read("a.xlsx", workbook([["Notes"], ["Exported today"]], ROWS, ROWS)) == CELLS * 2
+
+
+def test_a_header_alone_has_no_documents():
+    assert read("a.csv", "id,body\n") == []
+
+
 def test_line_ends():
     assert read("a.py", "a\r\nb\r\n") == read("a.py", "a\rb\r") == ["a\nb\n"]
     assert read("a.py", "a\r\nb", keep_crlf=True) == ["a\r\nb"]
@@ -153,8 +162,9 @@ def test_short_western_text(text):
 @pytest.mark.parametrize(
     ("name", "content", "column", "message"),
     [
-        ("a.csv", "subject,body\nHi,Help me\n", None, "'subject', 'body'.*--column"),
+        ("a.csv", "subject,body\nHi,Help me\n", None, "'subject', 'body'.*column='body'"),
         ("a.csv", delimited(delimiter=";"), "txt", "Did you mean 'text'.*'id', 'text', 'stars'"),
+        ("a.csv", "id,body\n1,\n", None, "none of its columns holds text: 'id', 'body'"),
         ("a.csv", "text,Text \na,b\n", "TEXT", "2 columns are named"),
         ("a.csv", "id,text\n1,Warm, crisp\n", "text", "line 2 has 3 cells"),
         ("a.csv", 'id,text\n1,"Warm\n2,crisp\n', "text", "quotes do not pair up"),
@@ -168,7 +178,7 @@ def test_short_western_text(text):
         ("a.txt", b"\x89PNG\r\n\x1a\n", None, "not text .image/png"),
         ("a.txt", b"\xff\xd8\xff\xe0", None, "not text .image/jpeg"),
         ("a.zip", archive("a.txt"), None, "Unpack it"),
-        ("a.txt", "Où est le café ?\0\nSecond line here.\n", None, "NUL bytes"),
+        ("a.txt", "Où est le café ?\0\nSecond line here.\n", None, "NUL bytes on line 1"),
         ("a.bin", bytes(range(256)), None, "not text"),
         ("a.xlsx", workbook(ROWS)[:-200], None, "cut-off or damaged"),
         ("a.gz", gzip.compress(b"hello" * 99)[:-9], None, "cut-off or damaged"),
@@ -248,12 +258,128 @@ def test_a_folder(tmp_path):
         assert list(read_documents(tmp_path, "text")) == ["one", "two", "three"]
 
 
+CONFIGS = {
+    "tsconfig.json": '{"compilerOptions": {"strict": true}, "include": ["src"]}',
+    "package.json": '{"name": "shop", "version": "1.0.0", "scripts": {"test": "jest"}}',
+}
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_json_without_records_is_read_whole(name):
+    with pytest.warns(ReadingNote, match="read whole"):
+        assert read(name, CONFIGS[name]) == [CONFIGS[name]]
+
+
+def test_the_json_in_a_folder_of_code_is_counted(tmp_path):
+    files = CONFIGS | {
+        "comments.json": '// strict\n{"a": 1,}',
+        "references.json": '{"files": [], "references": [{"path": "./app"}]}',
+    }
+    for name, content in (files | {"z.json": json.dumps(RECORDS)}).items():
+        (tmp_path / name).write_bytes(content.encode())
+    assert list(read_documents(tmp_path)) == [files[name] for name in sorted(files)] + CELLS
+
+
+def test_files_without_the_column_are_named_and_do_not_stop_a_folder(tmp_path):
+    for name, content in (CONFIGS | {"a.csv": delimited(), "b.csv": "x,y\n1,2"}).items():
+        (tmp_path / name).write_bytes(content.encode())
+    with pytest.warns(ReadingNote, match="no such column: b.csv, package.json, tsconfig.json"):
+        assert list(read_documents(tmp_path, "text")) == CELLS
+    with pytest.raises(MinibpeError, match="Did you mean 'text'"):
+        list(read_documents(tmp_path, "txt"))
+
+
+def test_a_column_that_nothing_in_a_folder_uses_is_reported(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"id,text")
+    with pytest.warns(ReadingNote, match="'text' was not used"):
+        assert list(read_documents(tmp_path, "text")) == ["id,text"]
+
+
+@pytest.mark.parametrize("column", ["messages.content", "content"])
+def test_content_that_is_a_list_of_parts_is_read_in_order(column):
+    parts = [{"type": "text", "text": "two"}, {"type": "image", "url": "a.png"}]
+    chats = [{"messages": [{"role": "user", "content": c}]} for c in ("one", parts, "three")]
+    with pytest.warns(ReadingNote, match="left out 'messages.content.url'"):
+        assert read("a.json", json.dumps(chats), column) == ["one", "two", "three"]
+    assert read("a.json", json.dumps(chats[1]), column) == ["two"]
+    assert read("a.json", json.dumps(chats), f"{column}.text") == ["two"]
+
+
+def test_a_quotation_over_several_rows_of_an_unquoted_tsv():
+    cells = ['"It began', "and went on", 'and ended."', "Next"]
+    content = "id\ttext\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
+    with pytest.warns(ReadingNote, match="quotation marks as text"):
+        assert read("a.tsv", content, "text") == cells
+    assert read("a.tsv", 'text\n"Hi" she said\n') == ['"Hi" she said']
+    assert read("a.tsv", 'id\ttext\tn\n1\t"a\nb"\t4\n', "text") == ["a\nb"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Warm, crisp", "Cold, stale", "Fine"],
+        ["Yes, 5", "No, never"],
+        ["Warm; crisp", "Cold; stale"],
+        ["1,000 thanks", "2,500 miles"],
+    ],
+)
+def test_one_column_with_unquoted_separators(cells):
+    assert read("a.csv", "\n".join(["text", *cells])) == cells
+
+
+def test_a_title_is_still_told_from_a_lone_header():
+    assert read("a.csv", "Reviews\nid, text\n1, Warm\n2, Cold") == ["Warm", "Cold"]
+    assert read("a.csv", "Reviews\ntext,2025,2026\nWarm,1,2") == ["Warm"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["1.2E+05", "-3e-7", "1,2E+05", "#N/A", "#DIV/0!", "inf", "11-Mar-2024", "3/1/24 9:30 PM"],
+)
+def test_a_number_is_not_taken_for_the_text(value):
+    assert read("a.csv", f"text;n\nWarm;{value}\n") == ["Warm"]
+
+
+def test_the_limit_on_json_is_for_each_value(monkeypatch):
+    monkeypatch.setattr("minibpe.reader.records.MAX_STRUCTURED", 100)
+    for line, cell in ('["some words"]', "some words"), ("1.25", "1.25"), ('"a\nb"', "a\nb"):
+        assert read("a.jsonl", f"{line}\n" * 99) == [cell] * 99
+    with pytest.raises(MinibpeError, match="one JSON value is over the limit"):
+        read("a.json", '[{"a": "x"}\n' + ',{"a": "x"}\n' * 99 + "]")
+    with pytest.raises(MinibpeError, match="line 51"):
+        read("a.jsonl", '["x"]\n' * 50 + "oops\n" + '["x"]\n' * 50)
+
+
+@pytest.mark.parametrize(
+    ("shown_in", "advice"),
+    [
+        ("python", "Pass column='the body'."),
+        ("terminal", "Pass --column 'the body'."),
+        ("widget", "Type 'the body' in the Column box."),
+    ],
+)
+def test_the_likeliest_column_is_suggested_as_the_user_would_give_it(shown_in, advice):
+    tickets = "subject,the body,status\nLogin,I cannot log in today,open\n"
+    with pytest.raises(MinibpeError) as error:
+        read("a.csv", tickets, shown_in=shown_in)
+    assert str(error.value).endswith(f"'status'. {advice}")
+
+
+def test_a_widget_speaks_of_no_flags_or_functions():
+    with pytest.raises(MinibpeError, match="Put the file beside the notebook, and give its path"):
+        read("a.txt", bytes(options.MAX_UPLOAD + 1), shown_in="widget")
+    with pytest.warns(ReadingNote, match=r"type the right name in the Encoding box\.$"):
+        read("a.txt", "Où est le café ?".encode("cp1252"), shown_in="widget")
+
+
 @given(
     st.lists(st.text('ab é水,;\t|"\n', min_size=1).filter(str.strip), min_size=1, max_size=5),
     st.sampled_from(",;\t|"),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_any_cells_come_back(cells, delimiter, encoding):
+    # Such a cell is also what two rows of an unquoted file look like.
+    assume(delimiter != "\t" or not any("\n" in cell and "\t" in cell for cell in cells))
     content = delimited([["n", "text"], *enumerate(cells)], delimiter=delimiter).encode(encoding)
     assert read("a.csv", content, "text") == cells
 
