@@ -34,6 +34,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (MinibpeError, OSError) as error:
         _say(error)
         return 1
+    except MemoryError as error:
+        error.__traceback__ = None  # it holds on to what filled the memory
+        _say("ran out of memory. Give it less at a time, such as a large file in parts.")
+        return 1
     except KeyboardInterrupt:
         _say("interrupted.")
         return 130

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from minibpe.cli import course, text
 from minibpe.display.escaping import one_line
@@ -15,7 +15,23 @@ _FILE = "text, CSV, TSV, JSON, JSON Lines, xlsx, gzip, a folder, or - for standa
 _TOKENIZER = "a bundled name, an OpenAI model, a file, a folder or org/model"
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action keeps the last of two values, and says nothing."""
+
+    given = False
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, option_string: Any = None) -> None:
+        if self.given:
+            raise argparse.ArgumentError(self, "given twice. Give it once")
+        self.given = True
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         super().error(one_line(message))
 

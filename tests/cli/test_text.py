@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -88,7 +89,8 @@ def test_csv_output_holds_no_formula(folder, capsys):
     ("words", "message"),
     [
         ("compare absent\x1b.txt", r"absent\x1b.txt"),
-        ("compare two.csv", "--column"),
+        ("compare two.csv", "text? It could be 'subject', 'body'. Pass --column body."),
+        ("encode two.csv", "Pass --column body."),
         ("compare book.txt --price -1", "price"),
         ("encode book.txt --tokenizer two.csv", "Cannot load two.csv"),
         ("train book.txt --algorithm unigram --vocab-size 3 --output t", "book.txt: vocab_size=3"),
@@ -104,6 +106,72 @@ def test_errors_go_to_standard_error(words, message, capsys):
     assert main(words.split()) == 1
     out, err = capsys.readouterr()
     assert not out and message in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "corpus --output corpus/b.txt",
+        "corpus --output soft",
+        "corpus --output hard",
+        "corpus --output book.txt",  # which the folder links to
+        "hard --output corpus/b.txt",
+        "~/book.txt --output book.txt",
+        "- --output book.txt",
+        "corpus --output corpus --format huggingface",
+    ],
+)
+def test_train_overwrites_none_of_its_inputs(words, folder, monkeypatch, capsys):
+    Path("corpus").mkdir()
+    for name in "b.txt", "tokenizer.json":
+        Path("corpus", name).write_bytes(b'"some words"')
+    Path("corpus/link.txt").symlink_to(folder / "book.txt")
+    Path("soft").symlink_to("corpus/b.txt")
+    Path("hard").hardlink_to("corpus/b.txt")
+    monkeypatch.setenv("HOME", str(folder))
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    with Path("book.txt").open(encoding="utf-8") as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert main(f"train {words} --algorithm byte-bpe --vocab-size 260".split()) == 1
+    assert "one of the files to read" in capsys.readouterr().err
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_train_replaces_an_earlier_result_and_can_write_into_a_folder():
+    Path("model").mkdir()
+    command = "train book.txt --algorithm byte-bpe --output model --format huggingface"
+    for size in 260, 270:
+        assert main([*command.split(), "--vocab-size", str(size)]) == 0
+        assert load("model/tokenizer.json").vocab_size == size
+
+
+@pytest.mark.parametrize(
+    ("words", "flag"),
+    [
+        ("compare two.csv --column subject --column body", "--column"),
+        ("encode book.txt --tokenizer o200k_base --tok=gpt2", "--tokenizer"),
+        ("train a --algorithm unigram --vocab-size 9 --output a --output b", "--output"),
+        ("grade a --output a.csv --chapters 02 --chapters 03", "--chapters"),
+    ],
+)
+def test_a_flag_given_twice_is_refused(words, flag, capsys):
+    with pytest.raises(SystemExit):
+        main(words.split())
+    assert f"{flag}: given twice" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "where"),
+    [
+        ("encode book.txt", "minibpe.ByteBPE.encode"),
+        ("compare book.xlsx --tokenizer gpt2", "zipfile.ZipFile"),
+    ],
+)
+def test_running_out_of_memory_is_named(words, where, monkeypatch, capsys):
+    Path("book.xlsx").write_bytes(b"PK\x03\x04")
+    monkeypatch.setattr(where, lambda *_: bytes(sys.maxsize // 2))
+    assert main(words.split()) == 1
+    assert "ran out of memory" in capsys.readouterr().err
 
 
 def test_a_guess_is_reported_on_standard_error(folder):
