@@ -20,6 +20,16 @@ def several(name: str, label: str, options: Sequence[str]) -> Control:
     return {"kind": "several", "name": name, "label": label, "options": list(options)}
 
 
+def search(
+    name: str, label: str, options: Sequence[tuple[str, Sequence[str]]], most: int
+) -> Control:
+    """Up to `most` of many names. An option is a name, and more words to find it by.
+
+    Text that matches no option is chosen as it was typed, so the widget must check each name.
+    """
+    return {"kind": "search", "name": name, "label": label, "options": list(options), "most": most}
+
+
 def switch(name: str, label: str) -> Control:
     return {"kind": "switch", "name": name, "label": label}
 

@@ -48,8 +48,100 @@ function range(control, change) {
   return { input, readout, move, show };
 }
 
+// The collator also takes "ø" for "o", though that is no letter with a separate accent.
+const LOOSELY = new Intl.Collator("en", { sensitivity: "base" });
+const wordsOf = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+const begins = (word, start) => LOOSELY.compare(word.slice(0, start.length), start) === 0;
+
+// The names that have a word for each typed one. Whole names come first, then whole words.
+function matches(options, text) {
+  const typed = wordsOf(text);
+  if (text && !typed.length) return [];
+  const same = (one, other) => LOOSELY.compare(one, other) === 0;
+  const found = options.flatMap(([name, more]) => {
+    const words = wordsOf([name, more].flat().join(" "));
+    const all = (test) => typed.every((start) => words.some((word) => test(word, start)));
+    const [own, asked] = [wordsOf(name).join(" "), typed.join(" ")];
+    return all(begins) ? [{ name, rank: 4 * same(own, asked) + 2 * all(same) + begins(own, asked) }] : [];
+  });
+  return found.sort((one, other) => other.rank - one.rank).map(({ name }) => name);
+}
+
+function search(control, change) {
+  const id = `mb-${Math.random().toString(36).slice(2)}`;
+  const input = element("input", { type: "text", role: "combobox", placeholder: "Type to add", spellcheck: false });
+  const list = element("div", { id, className: "mb-matches", role: "listbox", tabIndex: -1, hidden: true });
+  const names = element("span", { className: "mb-chosen" });
+  const note = element("span", { className: "mb-label", ariaLive: "polite" });
+  Object.assign(input, { ariaLabel: control.label, ariaAutoComplete: "list", ariaExpanded: "false" });
+  input.setAttribute("aria-controls", id);
+  let chosen = null;
+  let found = [];
+  let active = 0;
+
+  const show = (values) => {
+    if (JSON.stringify(values) === JSON.stringify(chosen)) return; // a remove button keeps its focus
+    chosen = values;
+    const remove = (name) => button("×", `Remove ${name}`, () => choose(chosen.filter((other) => other !== name)));
+    names.replaceChildren(...chosen.map((name) => element("span", {}, element("bdi", {}, name), remove(name))));
+    note.textContent = chosen.length < control.most ? "" : `${control.most} is the most. Remove one to add another.`;
+  };
+  const choose = (values) => {
+    show(values);
+    change(values);
+    input.focus();
+  };
+  const close = () => {
+    list.hidden = true;
+    input.ariaExpanded = "false";
+    input.removeAttribute("aria-activedescendant");
+  };
+  const add = (name) => {
+    close();
+    if (chosen.length >= control.most) return;
+    input.value = "";
+    if (!chosen.includes(name)) choose([...chosen, name]);
+  };
+  const activate = (position) => {
+    active = (position + found.length) % found.length;
+    [...list.children].forEach((row, at) => (row.ariaSelected = at === active));
+    input.setAttribute("aria-activedescendant", `${id}-${active}`);
+    list.children[active].scrollIntoView({ block: "nearest" });
+  };
+  const open = () => {
+    const typed = input.value.trim();
+    const known = matches(control.options, typed);
+    found = known.length ? known : [typed];
+    const text = (name) => (!known.length ? `No match. Add “${name}”` : chosen.includes(name) ? `${name} ✓` : name);
+    const row = (name, at) => element("div", { id: `${id}-${at}`, role: "option", onclick: () => add(name) }, text(name));
+    list.replaceChildren(...found.map(row));
+    list.hidden = false;
+    input.ariaExpanded = "true";
+    activate(0);
+  };
+
+  Object.assign(input, { onclick: open, onblur: close, oninput: () => (input.value.trim() ? open() : close()) });
+  list.onmousedown = (event) => event.preventDefault(); // the box keeps the focus
+  input.onkeydown = (event) => {
+    const distance = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing || event.shiftKey || event.ctrlKey || event.metaKey) return;
+    if (distance) list.hidden ? open() : activate(active + distance);
+    else if (event.key === "Enter" && (!list.hidden || input.value.trim())) {
+      if (list.hidden) open();
+      add(found[active]);
+    } else if (event.key === "Escape" && !list.hidden) close();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const box = element("span", { className: "mb-search" }, input, list);
+  return { node: element("div", { className: "mb-wide" }, caption(control), names, box, note), show };
+}
+
 // Each builder returns the control's node, and a function that shows a value in it.
 const BUILDERS = {
+  search,
+
   text(control, change) {
     const input = control.lines > 1
       ? element("textarea", { rows: control.lines })

@@ -43,6 +43,8 @@ def moves(control, values):
             return [{name: option} for option in options]
         case "several":
             return [{name: chosen} for chosen in [*([option] for option in options), options]]
+        case "search":
+            return [{name: [option]} for option, _ in options[:: len(options) // 5 + 1]]
         case "switch":
             return [{name: not values[name]}, {name: values[name]}]
         case "again":

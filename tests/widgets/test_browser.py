@@ -10,6 +10,17 @@ from tests.lab import Tab, chromium, fetch, serve
 from tests.support import need
 from tests.widgets.panels import AWKWARD, PANELS, SETUP, TEXT_BOXES
 
+SEARCH = """
+from minibpe.display.style import message
+from minibpe.widgets import controls
+from minibpe.widgets.panel import Panel
+from minibpe.widgets.widget import Widget
+
+names = [("Ewenki", ""), ("Éwé", ""), ("Farsi, Western", "Persian pes"), ("Føroyskt", ["fao"])]
+form = [controls.search("names", "Names", names, 3)]
+Panel(Widget("Search", lambda _: form, lambda values: message(repr(values.names)), names=[]))
+"""
+
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
@@ -21,7 +32,8 @@ def lab(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tab(lab):
     browser, address, folder = lab
-    cells = [nbformat.v4.new_code_cell(code) for code in [SETUP, *PANELS.values(), "FilePicker()"]]
+    sources = [SETUP, *PANELS.values(), "FilePicker()", SEARCH]
+    cells = [nbformat.v4.new_code_cell(code) for code in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "all.ipynb")
     tab = Tab(browser, address, "all.ipynb")
@@ -91,6 +103,41 @@ def test_a_file_can_be_uploaded(tab, expect, title):
         expect(panel.get_by_label("Column")).to_be_hidden()
 
 
+def test_names_are_searched_for_from_the_keyboard(tab, expect):
+    panel = tab.panel("Search")
+    box, picture = panel.get_by_role("combobox", name="Names"), panel.locator(".mb-picture")
+    for typed, found in {
+        "EWE": ["Éwé", "Ewenki"],
+        "west far": ["Farsi, Western"],
+        "pers": ["Farsi, Western"],
+        "foro": ["Føroyskt"],
+        "fao": ["Føroyskt"],
+        "enki": ["No match. Add “enki”"],
+    }.items():
+        box.fill(typed)
+        expect(panel.get_by_role("option")).to_have_text(found)
+
+    def press(*keys):
+        for key in keys:
+            tab.page.keyboard.press(key)
+
+    box.fill("")
+    press("Enter", *"ew", "ArrowDown", "Enter", *"ewe", "Enter", *"ewe", "Enter", *"<b>", "Enter")
+    expect(picture).to_have_text("['Éwé', '<b>']")
+    press(*"ewen", "Enter", *"pes", "Enter")
+    expect(panel).to_contain_text("3 is the most")
+    expect(picture).to_have_text("['Éwé', '<b>', 'Ewenki']")
+    press("Shift+Tab", "Enter")
+    expect(picture).to_have_text("['Éwé', '<b>']")
+    expect(panel).not_to_contain_text("is the most")
+    press("Enter")
+    expect(picture).to_have_text("['Éwé', '<b>', 'Farsi, Western']")
+    panel.get_by_label("Remove Éwé").click()
+    box.click()
+    panel.get_by_role("option", name="Føroyskt").click()
+    expect(picture).to_have_text("['<b>', 'Farsi, Western', 'Føroyskt']")
+
+
 def test_the_stepper_steps_and_plays(tab, expect):
     panel = tab.panel("Merge stepper")
     panel.get_by_label("Step forward").press("Enter")
@@ -125,7 +172,7 @@ def test_works_from_the_keyboard(tab, expect, title):
 def test_typed_text_stays_text(tab, expect, title):
     panel = tab.panel(title)
     cells = tab.page.locator(".jp-Cell").count()
-    boxes = panel.locator("textarea:visible, input[type=text]:visible").all()
+    boxes = panel.get_by_role("textbox").all()
     assert len(boxes) == len(TEXT_BOXES[title])
     for box in boxes:
         before = box.input_value()
