@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
-  - huggingface_hub>=0.34
+  - huggingface_hub>=1
   - jinja2>=3.1.6
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

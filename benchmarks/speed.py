@@ -37,6 +37,7 @@ ROWS = [
     ("Scale: encode ten times the text", "encode addresses", "encode tenth", 13),
     ("Scale: train on a 1 MB word, not 100 kB", "bpe long-word", "bpe short-word", 13),
     ("Scale: encode a 1 MB word, not 100 kB", "encode long-word", "encode short-word", 13),
+    ("Scale: encode with 10,000 added tokens, not none", "added-10000 tenth", "added-0 tenth", 3),
     ("Memory: train from a 100 MB file", "train-file large", "train addresses", None),
 ]
 
@@ -100,6 +101,11 @@ def prepare(work: str, path: Path) -> Callable[[], object]:
             return lambda: tiktoken.get_encoding("o200k_base")
         encoding = tiktoken.get_encoding("o200k_base")
         return lambda: [*map(encoding.encode_ordinary, texts)]
+    if work.startswith("added"):
+        letters = random.Random(0).choices
+        words = ("".join(letters("etaoinshrdlu", k=9)) for _ in range(int(work.partition("-")[2])))
+        grown = minibpe.load("o200k_base").with_tokens(set(words))
+        return lambda: grown.encode(text)
     if work.startswith("encode"):
         tokenizer = minibpe.load("o200k_base")
         return lambda: [*map(tokenizer.encode, texts)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from minibpe.errors import MinibpeError
 from minibpe.formats import model_config
 
-_BEST = ["tokenizer.json", model_config.NAME, model_config.TEMPLATE_NAME]
+_BEST = ["tokenizer.json", *model_config.SIDE_FILES]
 _OTHERS = ["*.model", "*.tiktoken", "vocab.json", "merges.txt", "vocab.txt"]
 
 
@@ -22,14 +22,18 @@ def fetch(repository: str, patterns: list[str]) -> Path:
         return Path(snapshot_download(repository, allow_patterns=patterns))
     except Exception as error:  # the client has errors of many kinds, some from other packages
         reason = (str(error).strip().splitlines() or [""])[0]
-        raise MinibpeError(
-            f"Cannot fetch {repository} from the Hugging Face hub, and it is not in the cache "
-            f"({type(error).__name__}: {reason}). Check the name and the network. A gated model "
-            "needs `hf auth login`. To work offline, run this beforehand: "
-            f"hf download {repository} {' '.join(p for p in patterns if '*' not in p)}"
-        ) from None
+        raise MinibpeError(f"{type(error).__name__}: {reason}") from None
 
 
 def tokenizer_folder(repository: str) -> Path:
-    folder = fetch(repository, _BEST)
-    return folder if (folder / _BEST[0]).exists() else fetch(repository, _OTHERS)
+    try:
+        folder = fetch(repository, _BEST)
+        return folder if (folder / _BEST[0]).exists() else fetch(repository, _OTHERS)
+    except MinibpeError as error:
+        # As patterns, because a file that is asked for by name must be there.
+        wanted = " ".join(f'--include "{pattern}"' for pattern in _BEST + _OTHERS)
+        raise MinibpeError(
+            f"Cannot fetch {repository} from the Hugging Face hub, and it is not in the cache "
+            f"({error}). Check the name and the network. A gated model needs `hf auth login`. "
+            f"To work offline, run this beforehand: hf download {repository} {wanted}"
+        ) from None

@@ -1,6 +1,7 @@
 """Lets the real tiktoken load its vocabularies without a network."""
 
 import hashlib
+import json
 import os
 import tempfile
 from pathlib import Path
@@ -30,7 +31,10 @@ def make_tiktoken_offline() -> None:
 
 def _fill(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    manifest = json.loads((bundled.folder("datasets") / "manifest.json").read_bytes())
     for name in OPENAI:
         cached = folder / hashlib.sha1(_ADDRESS.format(name).encode()).hexdigest()
-        if not cached.exists():
-            write_atomically(cached, bundled.unpack(f"vocabularies/{name}.tiktoken"))
+        file = f"vocabularies/{name}.tiktoken"
+        found = hashlib.sha256(cached.read_bytes()).hexdigest() if cached.exists() else None
+        if found != manifest[f"{file}.xz"]["sha256"]:
+            write_atomically(cached, bundled.unpack(file))

@@ -4,7 +4,8 @@ import json
 from functools import cache
 
 from minibpe.data import bundled
-from minibpe.formats import bert_vocab, huggingface, model_config, rank_file, sentencepiece
+from minibpe.formats import bert_vocab, huggingface, rank_file, sentencepiece
+from minibpe.formats.model_config import Config
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.pipeline.chat import TEMPLATES
 
@@ -48,6 +49,8 @@ def bundled_name(name: str) -> str | None:
     """A bundled tokenizer's own name, given that or the name of an OpenAI model."""
     if name in NAMES or name in VARIANTS:
         return name
+    if "/" in name:  # tiktoken would take the repository gpt-4-lab/tok for GPT-4
+        return None
     from tiktoken.model import encoding_name_for_model
 
     try:
@@ -69,10 +72,10 @@ def load_bundled(name: str) -> AnyTokenizer:
         special = {**base.special_tokens, **VARIANTS[name][1]}
         return base.with_stages(special_tokens=special)
     if name == "bert-base-uncased":
-        return bert_vocab.read(unpack("txt").decode(), {"do_lower_case": True})
+        return bert_vocab.read(unpack("txt").decode(), Config({"do_lower_case": True}))
     if name == "smollm2":
-        smol = huggingface.read(json.loads(unpack("json")))
-        return model_config.apply(json.loads(unpack("config.json")), smol)
+        config = Config(json.loads(unpack("config.json")))
+        return huggingface.read(json.loads(unpack("json")), config)
     model = sentencepiece.read(unpack("model"))
     if name == "mistral-7b-v0.1":
         return model.with_stages(chat_template=TEMPLATES["inst"])

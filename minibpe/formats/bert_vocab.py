@@ -1,27 +1,49 @@
-"""BERT's `vocab.txt`: one piece on each line, and the line number is its id."""
+"""BERT's `vocab.txt`: one piece on each line, and the line number is its id.
 
-from collections.abc import Mapping
-from typing import Any
+Its rules are in no file, so the `tokenizer.json` that has them is made here, and read as any other.
+"""
 
-from minibpe.models.wordpiece import UNKNOWN, WordPiece, with_cls_and_sep
-from minibpe.pipeline.bert import BertNormalizer, BertSplitter
-from minibpe.pipeline.decoders import WordPieceDecoder
-from minibpe.pipeline.stages import Stages
+from minibpe.formats import huggingface
+from minibpe.formats.huggingface.components import Json
+from minibpe.formats.model_config import Config
+from minibpe.formats.validation import unknown_family
+from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.models.wordpiece import LONGEST_WORD
 
-SPECIAL_TOKENS = ("[PAD]", UNKNOWN, "[CLS]", "[SEP]", "[MASK]")
+_ROLES = {f"{role}_token": f"[{role.upper()}]" for role in ("unk", "sep", "pad", "cls", "mask")}
+# Those whose tokenizer is BERT's under another name.
+_FAMILIES = ("bert", "distilbert", "electra", "mobilebert", "convbert", "squeezebert", "lxmert")
 
 
-def read(text: str, config: Mapping[str, Any]) -> WordPiece:
+def read(text: str, config: Config) -> AnyTokenizer:
     """The model is uncased if its `config` says so, or else if no piece has a capital."""
-    vocab = {line.rstrip(): id for id, line in enumerate(text.rstrip("\n").split("\n"))}
-    special = {token: vocab.pop(token) for token in SPECIAL_TOKENS if token in vocab}
+    if config.family not in ("", *_FAMILIES):
+        raise unknown_family(config.family, "vocab.txt")
+    vocab = {line.rstrip(): id for id, line in enumerate(text.removesuffix("\n").split("\n"))}
+    usual = {role: token for role, token in _ROLES.items() if config.family or token in vocab}
+    config, settings = config.with_defaults(**usual), config.settings
     cased = any(piece != piece.lower() for piece in vocab if not piece.startswith(("[", "<")))
-    lowercase = bool(config.get("do_lower_case", not cased))
-    strip = config.get("strip_accents")
-    normalizer = BertNormalizer(
-        space_ideographs=bool(config.get("tokenize_chinese_chars", True)),
-        strip_accents=lowercase if strip is None else bool(strip),
-        lowercase=lowercase,
-    )
-    stages = Stages(WordPieceDecoder(), (normalizer,), (BertSplitter(),), special)
-    return WordPiece(vocab, with_cls_and_sep(stages), unknown_id=special[UNKNOWN])
+    document: Json = {
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": bool(settings.get("tokenize_chinese_chars", True)),
+            "strip_accents": settings.get("strip_accents"),
+            "lowercase": bool(settings.get("do_lower_case", not cased)),
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
+        "model": {
+            "type": "WordPiece",
+            "vocab": vocab,
+            "unk_token": config.roles.get("unk_token") or _ROLES["unk_token"],
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": LONGEST_WORD,
+        },
+    }
+    tokenizer = huggingface.read(document, config)
+    first, last = (config.roles.get(role) for role in ("cls_token", "sep_token"))
+    if not (first and last):
+        return tokenizer
+    ids = tokenizer.stages.whole_tokens
+    return tokenizer.with_stages(before=(ids[first],), after=(ids[last],))

@@ -31,6 +31,7 @@ _SIGNS = {
     "json": r"\s*\{",
     "pointer": r"version https://git-lfs",
 }
+_USUAL_NAMES = {"vocab.txt": "wordpieces", "vocab.json": "ids", "merges.txt": "merges"}
 _LOOK_AHEAD = 1 << 16
 
 Pattern = str | None | EllipsisType
@@ -41,7 +42,7 @@ def read(
 ) -> AnyTokenizer:
     try:
         path = _choose(path) if path.is_dir() else path
-        return validation.consistent(_parse(path, pattern, special_tokens))
+        return validation.consistent(_with_special(_parse(path, pattern), special_tokens))
     except json.JSONDecodeError as error:
         cause = f"it is cut off, damaged or not JSON (line {error.lineno}: {error.msg})"
     except RecursionError:
@@ -55,19 +56,21 @@ def read(
     raise MinibpeError(f"Cannot load {path}: {cause}.")
 
 
-def _kind(content: bytes) -> str | None:
+def _kind(name: str, content: bytes) -> str | None:
+    """By its content. A vocabulary too small or too odd to be told that way goes by its name."""
     start = content[:_LOOK_AHEAD]
     text = start.decode("latin-1") if start[:1] == b"\n" else files.as_text(start, errors="ignore")
-    return next(
-        (kind for kind, sign in _SIGNS.items() if re.match(sign, text, re.DOTALL | re.ASCII)), None
-    )
+    signs = (kind for kind, sign in _SIGNS.items() if re.match(sign, text, re.DOTALL | re.ASCII))
+    kind = next(signs, None)
+    return _USUAL_NAMES.get(name, kind) if kind in (None, "json") else kind
 
 
 def _find(folder: Path) -> dict[str | None, list[Path]]:
     found: dict[str | None, list[Path]] = {}
     for path in sorted(filter(Path.is_file, folder.iterdir())):
-        with path.open("rb") as file:
-            found.setdefault(_kind(file.read(_LOOK_AHEAD)), []).append(path)
+        if path.name not in model_config.SIDE_FILES:
+            with path.open("rb") as file:
+                found.setdefault(_kind(path.name, file.read(_LOOK_AHEAD)), []).append(path)
     return found
 
 
@@ -89,47 +92,43 @@ def _choose(folder: Path) -> Path:
     )
 
 
-def _parse(path: Path, pattern: Pattern, special: Mapping[str, int] | None) -> AnyTokenizer:
+def _parse(path: Path, pattern: Pattern) -> AnyTokenizer:
     content = files.read_bytes(path)
-    kind = _kind(content)
+    kind = _kind(path.name, content)
+    if kind == "pointer":
+        raise ValueError("it is only a Git LFS pointer. Fetch the real file with git lfs pull")
+    if kind is None:
+        raise ValueError(
+            "it is not a tokenizer.json, a SentencePiece model, a tiktoken rank file, "
+            "a vocab.json, a vocab.txt or a file of minibpe's own"
+        )
+    if pattern is not ... and kind not in ("ranks", "ids", "merges"):
+        raise ValueError("this kind of file has its own pre-split. Leave out pattern")
+    document = json.loads(content) if kind in ("whole", "json") else {}
+    if document.get("format") == "minibpe":
+        return native.read(document)
+
+    config = model_config.read(path.parent)
     if kind == "ranks":
         if pattern is ...:
             raise ValueError(
                 "a rank file does not hold its pattern. Pass pattern='o200k', 'cl100k', 'gpt2', "
                 "'llama3', a regular expression, or None"
             )
-        tokenizer: AnyTokenizer = rank_file.read(files.as_text(content).encode(), pattern, {})
-    elif kind in ("ids", "merges"):
-        other = ("merges", "merges.txt") if kind == "ids" else ("ids", "vocab.json")
-        companion = files.read_bytes(
-            _only(_find(path.parent).get(other[0], []), other[1], other[1])
-        )
+        ranks = rank_file.read(files.as_text(content).encode(), pattern, {})
+        return model_config.add_to(ranks, config)
+    if kind == "sentencepiece":
+        return model_config.add_to(sentencepiece.read(content), config)
+    if kind == "wordpieces":
+        return bert_vocab.read(files.as_text(content), config)
+    if kind in ("ids", "merges"):
+        other, name = ("merges", "merges.txt") if kind == "ids" else ("ids", "vocab.json")
+        companion = files.read_bytes(_only(_find(path.parent).get(other, []), name, name))
         ids, merges = (content, companion) if kind == "ids" else (companion, content)
-        tokenizer = gpt2_pair.read(
-            json.loads(ids), files.as_text(merges), "gpt2" if pattern is ... else pattern
-        )
-    elif pattern is not ... and kind is not None:
-        raise ValueError("this kind of file has its own pre-split. Leave out pattern")
-    elif kind == "sentencepiece":
-        tokenizer = sentencepiece.read(content)
-    elif kind == "wordpieces":
-        tokenizer = bert_vocab.read(files.as_text(content), model_config.read(path.parent))
-    elif kind in ("whole", "json"):
-        document = json.loads(content)
-        if document.get("format") == "minibpe":
-            return _with_special(native.read(document), special)
-        if "model" not in document:
-            raise ValueError("it is JSON, but not a tokenizer. Look for tokenizer.json")
-        tokenizer = huggingface.read(document)
-    elif kind == "pointer":
-        raise ValueError("it is only a Git LFS pointer. Fetch the real file with git lfs pull")
-    else:
-        raise ValueError(
-            "it is not a tokenizer.json, a SentencePiece model, a tiktoken rank file, "
-            "a vocab.json, a vocab.txt or a file of minibpe's own"
-        )
-    configured = model_config.apply(model_config.read(path.parent), tokenizer)
-    return _with_special(configured, special)
+        return gpt2_pair.read(json.loads(ids), files.as_text(merges), config, pattern)
+    if "model" not in document:
+        raise ValueError("it is JSON, but not a tokenizer. Look for tokenizer.json")
+    return huggingface.read(document, config)
 
 
 def _with_special(tokenizer: AnyTokenizer, special: Mapping[str, int] | None) -> AnyTokenizer:

@@ -46,7 +46,7 @@ DECODERS: dict[str, type[decoders.Decoder]] = {
 # The other fields of `Stages`, as JSON has them. A file may leave any of them out.
 SETTINGS: dict[str, type] = {
     **dict.fromkeys(["special_tokens", "added_tokens", "roles"], dict),
-    **dict.fromkeys(["before", "after", "strip_left", "strip_right", "normalized"], list),
+    **dict.fromkeys(["before", "after", "strip_left", "strip_right", "normalized", "pair"], list),
     "normalize_tokens": bool,
     "chat_template": str,
 }
@@ -64,7 +64,7 @@ def write(tokenizer: AnyTokenizer) -> bytes:
         **{
             name: kind(value)
             for name, kind in SETTINGS.items()
-            if (value := getattr(stages, name)) is not None
+            if (value := getattr(stages, name)) is not None and (value or name != "pair")
         },
         "model": _describe_model(tokenizer),
     }

@@ -68,6 +68,7 @@ def _ranks_and_pattern(tokenizer: AnyTokenizer) -> tuple[dict[bytes, int], str]:
     stages, ranks = tokenizer.stages, dict(tokenizer.vocab)
     extras = {
         "a normalizer": stages.normalizers,
+        "an empty piece": b"" in ranks,
         "added tokens that are not special": stages.added_tokens,
         "special tokens that swallow spaces": stages.strip_left + stages.strip_right,
         "a vocabulary that lacks some bytes": tokenizer.missing_bytes,

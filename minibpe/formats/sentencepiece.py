@@ -23,7 +23,7 @@ _ROLES = {"bos_token": (46, b"<s>"), "eos_token": (47, b"</s>"), "pad_token": (4
 
 def read(content: bytes) -> Tokenizer[str]:
     model = Message(content)
-    if not model.all(2, bytes) or not model.all(3, bytes):
+    if not model.all(2, bytes):
         raise ValueError("it is cut off: the settings that follow the pieces are missing")
     trainer, normalizer = Message(model.get(2, b"")), Message(model.get(3, b""))
     ids, scores = _pieces(model)
@@ -92,6 +92,8 @@ def _stages(
     return Stages(
         SpaceMarkDecoder(
             drop="each" if collapse else "one" if prefix else "none",
+            # Where spaces collapse, one typed after a whole token is not apart from the prefix.
+            restart=not collapse,
             unknown=next(iter(ids[UNKNOWN])),
             unknown_text=trainer.get(44, " ⁇ ".encode()).decode(),
         ),

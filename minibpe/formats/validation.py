@@ -27,6 +27,13 @@ def unsupported(feature: str) -> ValueError:
     return ValueError(f"it uses {feature}; minibpe does not support that")
 
 
+def unknown_family(family: str, file: str) -> ValueError:
+    return ValueError(
+        f"a {file} holds none of its rules, and minibpe does not know those of {family!r}. "
+        "Use the model's tokenizer.json"
+    )
+
+
 def pairs(merges: Iterable[object]) -> list[tuple[str, str]]:
     checked = []
     for merge in merges:
@@ -43,19 +50,20 @@ def consistent(tokenizer: AnyTokenizer) -> AnyTokenizer:
     vocab: Mapping[Any, int] = tokenizer.vocab
     stages = tokenizer.stages
     whole = stages.whole_tokens
-    # An added token may be one of the pieces as well, and then has that piece's id.
-    shared = {id for text, id in tokenizer.added_tokens.items() if id in _ids_of(text, vocab)}
+    # A whole token may be one of the pieces as well, and then has that piece's id.
+    shared = {id for text, id in whole.items() if id in _ids_of(text, vocab)}
     ids = [*vocab.values(), *(id for id in whole.values() if id not in shared)]
     unknown = [] if tokenizer.unknown_id is None else [tokenizer.unknown_id]
-    named = [*stages.before, *stages.after, *unknown]
+    in_pair = [item for item, _ in stages.pair if item not in ("A", "B")]
+    named: list[Any] = [*stages.before, *stages.after, *in_pair, *unknown]
     if bad := [id for id in ids + named if type(id) is not int or not 0 <= id < 2**31]:
         raise ValueError(f"{bad[0]!r} is not a valid id")
     if len(known := set(ids)) < len(ids):
         raise ValueError(f"the id {Counter(ids).most_common(1)[0][0]} belongs to two tokens")
     if missing := [id for id in named if id not in known]:
         raise ValueError(f"the id {missing[0]} is used but has no token")
-    if not vocab or not all(vocab) or not all(whole):
-        raise ValueError("the vocabulary is empty, or has an empty token")
+    if not any(vocab) or not all(whole):
+        raise ValueError("the vocabulary is empty, or a special or added token is")
     "".join(text for text in [*vocab, *whole] if isinstance(text, str)).encode()  # lone surrogates
     if not all(isinstance(text, str) for text in [*whole, *stages.roles.values()]):
         raise ValueError("a special token is not text")

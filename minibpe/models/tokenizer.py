@@ -181,12 +181,12 @@ class Tokenizer(ABC, Generic[Piece]):
         `template` is "chatml", "inst" or Jinja text, in place of the model's own. `tokenize=False`
         gives the text, to look at: encoding that text would lose the protection.
         """
-        parts = chat.render(self.stages, messages, add_generation_prompt, template)
+        text, own_tokens = chat.render(self.stages, messages, add_generation_prompt, template)
         if not tokenize:
-            return "".join(text for text, _ in parts)
+            return text
         ids: list[int] = []
-        for text, id in parts:
-            ids += self._encode(text, find_special=False, at_start=not ids) if id is None else [id]
+        for start, end, id in chat.sections(self.stages, text, own_tokens):
+            ids += self._encode(text[start:end], False, at_start=start == 0) if id is None else [id]
         return ids
 
     def with_tokens(self, tokens: Iterable[str], special: bool = False) -> Self:
@@ -201,7 +201,16 @@ class Tokenizer(ABC, Generic[Piece]):
             known = None if special else self.vocab.get(self._as_piece(token))
             kind.setdefault(token, size if known is None else known)
             size = max(size, kind[token] + 1)
-        return self.with_stages(**{"special_tokens" if special else "added_tokens": kind})
+        if special:
+            return self.with_stages(special_tokens=kind)
+        # As in Hugging Face, an uncased model finds a new word in any case. Not so if the
+        # normalizer puts a space before each part of a text: it would become part of the token.
+        stages: Stages = self.stages
+        late = stages.normalizers and stages.normalize_tokens and not stages.decoder.restart
+        new: list[int] = [
+            id for token, id in kind.items() if late and token not in stages.added_tokens
+        ]
+        return self.with_stages(added_tokens=kind, normalized=(*stages.normalized, *new))
 
     def with_stages(self, **changes: Any) -> Self:
         """A new tokenizer with the same vocabulary, and some fields of its stages changed."""
@@ -228,8 +237,13 @@ class Tokenizer(ABC, Generic[Piece]):
 
     @cached_property
     def _pieces(self) -> dict[int, Piece]:
-        whole = {id: self._as_piece(text) for text, id in self.stages.whole_tokens.items()}
-        return {id: piece for piece, id in self.vocab.items()} | whole
+        stages: Stages = self.stages
+        pieces = {id: piece for piece, id in self.vocab.items()}
+        for text, id in stages.whole_tokens.items():
+            # A byte-level file writes the byte E9 as "é". Adding the token "é" must not lose it.
+            if not isinstance(pieces.get(id), bytes):
+                pieces[id] = self._as_piece(stages.spelling(text, id))
+        return pieces
 
     def _as_piece(self, text: str) -> Piece:
         """A piece is text, except in byte-level BPE."""

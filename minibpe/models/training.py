@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from minibpe.algorithms.bpe import Pair, Piece
 from minibpe.algorithms.pair_index import MAX_PIECES
@@ -33,11 +33,13 @@ def progress(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]"
     """A text bar. One made of widgets would leave an error behind in a saved notebook."""
     from tqdm import tqdm
 
-    # A notebook paints standard error red.
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-    return tqdm(
-        desc=description, total=total, unit=unit, delay=QUIET_SECONDS, leave=False, file=stream
-    )
+    # A notebook paints standard error red. Anywhere else, a bar is only for a terminal.
+    in_notebook = "ipykernel" in sys.modules
+    stream = sys.stdout if in_notebook else sys.stderr
+    options: dict[str, Any] = {"file": stream, "delay": QUIET_SECONDS, "leave": False}
+    if not in_notebook and not (stream and stream.isatty()):
+        options["disable"] = True  # otherwise left to TQDM_DISABLE
+    return tqdm(desc=description, total=total, unit=unit, **options)
 
 
 def count_chunks(corpus: Corpus, stages: Stages) -> Counter[str]:

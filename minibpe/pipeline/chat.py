@@ -1,12 +1,14 @@
 """Chat templates: from a list of messages to the one text that a chat model was trained on."""
 
-import json
-import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from minibpe.errors import MinibpeError
+from minibpe.pipeline.metaspace import Metaspace
 from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.steps import Span
+from minibpe.pipeline.whole_tokens import Section
 
 Messages = Sequence[Mapping[str, Any]]
 
@@ -25,32 +27,57 @@ TEMPLATES = {
         "{% else %} {{ m.content }}{{ eos_token }}{% endif %}{% endfor %}"
     ),
 }
+# From Mistral's second tokenizer on, [INST] is a token, and the system text goes in the last turn.
+_INST_WITH_TOKENS = (
+    "{% set system = messages[0].content + '\\n\\n' if messages[0].role == 'system' else '' %}"
+    "{{ bos_token }}{% for m in (messages[1:] if system else messages) %}"
+    "{% if m.role != loop.cycle('user', 'assistant') %}"
+    "{{ raise_exception('user and assistant must take turns, and the user goes first') }}"
+    "{% elif m.role == 'user' %}"
+    "[INST]{{ space }}{{ system if loop.revindex <= 2 }}{{ m.content }}[/INST]"
+    "{% else %}{{ space }}{{ m.content }}{{ eos_token }}{% endif %}{% endfor %}"
+)
+# Other names for a model's reasoning. `transformers` gives a template the first two.
+_REASONING = ("reasoning_content", "thinking", "reasoning")
 
 
 def render(
     stages: Stages, messages: Messages, add_generation_prompt: bool, template: str | None
-) -> list[tuple[str, int | None]]:
-    """The conversation in parts: each special token with its id, and the text between with None.
-
-    While the template runs, whatever in a message could become a special token has one character
-    swapped for a stand-in. So only the template's own special tokens are found in the result.
-    """
-    from minibpe.pipeline.template_sandbox import run_template  # Jinja is slow to import
-
+) -> tuple[str, list[Span] | None]:
+    """The conversation's text, and where the template put its own special tokens."""
     source = _choose(stages, template)
     _check(messages)
-    taken = set(source + json.dumps(messages, ensure_ascii=False, default=str))
-    disguise = _Disguise(stages, taken)
-    text = run_template(
-        source,
-        messages=[
-            {key: disguise.apply(value, edges=key != "role") for key, value in message.items()}
-            for message in messages
-        ],
-        add_generation_prompt=add_generation_prompt,
-        **stages.roles,
-    )
-    return [(disguise.undo(text[a:b]), id) for a, b, id in stages.special.sections(text)]
+    variables = {"add_generation_prompt": add_generation_prompt, "tools": None, "documents": None}
+    tokens = dict(stages.roles), tuple(stages.special_tokens)
+    if source not in TEMPLATES.values():
+        from minibpe.pipeline import template_sandbox
+
+        given = {"messages": [*map(_with_reasoning, messages)]}
+        text, spans = template_sandbox.run(source, variables | given, *tokens)
+        return text, spans
+
+    from minibpe.pipeline import templates  # Jinja is slow to import
+
+    if source == TEMPLATES["inst"] and "[INST]" in stages.special_tokens:
+        source = _INST_WITH_TOKENS
+    # A `.model` puts a space after each special token by itself. Its `tokenizer.json` does not.
+    space = " " * any(isinstance(step, Metaspace) for step in stages.splitters)
+    ours = {"messages": [*map(_as_plain_text, messages)], "space": space}
+    try:
+        return templates.run(source, variables | ours, *tokens)
+    except ValueError as error:
+        raise MinibpeError(f"The chat template failed: {error}") from None
+
+
+def sections(stages: Stages, text: str, own_tokens: list[Span] | None) -> Iterator[Section]:
+    """The template's special tokens, and the text between them, whatever that spells."""
+    if own_tokens is None:
+        raise MinibpeError(
+            "This chat template rewrites its own special tokens, so they cannot be told from a "
+            "message that spells one. If you trust the messages, pass tokenize=False, and encode "
+            "that text with special='allow'."
+        )
+    return stages.special.sections(text, own_tokens)
 
 
 def _choose(stages: Stages, template: str | None) -> str:
@@ -76,37 +103,25 @@ def _check(messages: Any) -> None:
             raise MinibpeError(f"Message {number} needs a 'role' and a 'content', as in {example}.")
 
 
-class _Disguise:
-    def __init__(self, stages: Stages, taken: set[str]) -> None:
-        self._pattern = stages.special.pattern
-        tokens = stages.special_tokens
-        self._heads = {token[:cut] for token in tokens for cut in range(1, len(token))}
-        self._tails = {token[cut:] for token in tokens for cut in range(1, len(token))}
-        free = (c for c in map(chr, range(sys.maxunicode, 0, -1)) if c not in taken)
-        self._stand_ins = dict(zip(sorted(set("".join(tokens))), free, strict=False))
+def _with_reasoning(message: Mapping[str, Any]) -> Mapping[str, Any]:
+    found = next((message[key] for key in _REASONING if message.get(key) is not None), None)
+    return message if found is None else {"thinking": found, **message, "reasoning_content": found}
 
-    def apply(self, value: Any, edges: bool = True) -> Any:
-        if isinstance(value, Mapping):
-            return {self.apply(key, edges=False): self.apply(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.apply(item) for item in value]
-        if not isinstance(value, str):
-            return value
-        characters = list(value)
-        for at in self._risks(value, edges):
-            characters[at] = self._stand_ins[value[at]]
-        return "".join(characters)
 
-    def _risks(self, text: str, edges: bool) -> Iterator[int]:
-        at = 0
-        while found := self._pattern.search(text, at):
-            yield found.start()
-            at = found.start() + 1
-        if edges:
-            # Half of a special token could meet its other half, even after the template trims.
-            start, end = len(text) - len(text.lstrip()), len(text.rstrip())
-            yield from (end - len(head) for head in self._heads if text.endswith(head, 0, end))
-            yield from (start + len(t) - 1 for t in self._tails if text.startswith(t, start))
-
-    def undo(self, text: str) -> str:
-        return text.translate({ord(stand_in): c for c, stand_in in self._stand_ins.items()})
+def _as_plain_text(message: Mapping[str, Any]) -> dict[str, str]:
+    """Our two templates have a place for text alone."""
+    if message.get("tool_calls"):
+        warnings.warn("This template has no place for tool calls. They are left out.", stacklevel=1)
+    content, texts = message.get("content"), []
+    for part in content if isinstance(content, list | tuple) else [content]:
+        match part:
+            case {"text": str(text)} | str(text):
+                texts.append(text)
+            case Mapping():
+                raise MinibpeError(
+                    f"A message has a part of the type {part.get('type')!r}, and this template "
+                    "takes only text. Leave it out, or use the model's own template."
+                )
+            case _ if part is not None:
+                texts.append(str(part))
+    return {"role": message["role"], "content": "".join(texts)}

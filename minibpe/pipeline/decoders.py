@@ -25,6 +25,9 @@ def marks_start_words(pieces: Collection[str]) -> bool:
 
 
 class Decoder(ABC):
+    # Whether the text after each whole token starts with a space that was not typed.
+    restart = False
+
     @abstractmethod
     def to_bytes(self, pieces: Iterable[Flagged]) -> Iterator[bytes]: ...
 

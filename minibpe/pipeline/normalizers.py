@@ -44,7 +44,11 @@ class Replace(Normalizer):
         return [text.replace(" ", self.replacement)] if self.pattern == " " else super().run(text)
 
     def edits(self, text: str) -> Iterator[Edit]:
-        return ((*span, self.replacement) for span in matches(self.pattern, text))
+        """As in Hugging Face, the replacement stands for the last character of the match."""
+        for start, end in matches(self.pattern, text):
+            if end - start > 1:
+                yield start, end - 1, ""
+            yield max(start, end - 1), end, self.replacement
 
 
 @dataclass(frozen=True)

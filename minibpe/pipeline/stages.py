@@ -15,9 +15,13 @@ from minibpe.pipeline.whole_tokens import Finder
 SPACE_AFTER_WORD = re.compile(r" (?<=\S )")
 # A long text is split this many characters at a time, to bound the memory.
 BLOCK = 1 << 18
+# Enough characters to see what normalizing does to the first.
+_OPENING = 200
 
 # Normalized text, and whether the whole text starts with it.
 Part = tuple[str, bool]
+# An id, or "A" or "B" for one of two texts, each with the type id that goes with it.
+PairForm = tuple[tuple[int | str, int], ...]
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,15 @@ class Stages:
     # The ids that `add_special_tokens=True` puts round a text.
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
+    # How the model takes two texts, if not as BERT does. It is kept only to be exported again.
+    pair: PairForm = ()
     # Special or added tokens that swallow white space, and those looked for after normalizing.
     strip_left: tuple[int, ...] = ()
     strip_right: tuple[int, ...] = ()
     normalized: tuple[int, ...] = ()
     # Hugging Face normalizes those tokens too before it looks for them. SentencePiece does not.
     normalize_tokens: bool = True
-    # Which token is "bos_token", "eos_token" or "pad_token".
+    # Which token is "bos_token", "eos_token", "pad_token" and so on.
     roles: Mapping[str, str] = field(default_factory=dict)
     chat_template: str | None = None
 
@@ -63,8 +69,9 @@ class Stages:
                 yield id
                 continue
             normal = self.normalize(text[start:end])
+            opens = at_start and start == 0 and self._keeps_the_start(text[:end])
             for first, last, id in late.sections(normal):
-                yield (normal[first:last], at_start and start + first == 0) if id is None else id
+                yield (normal[first:last], opens and first == 0) if id is None else id
 
     def trace(self, text: str, find_special: bool) -> Iterator[tuple[Traced, int | None]]:
         """The chunks that `parts` and `split` give, with their offsets and any id."""
@@ -76,7 +83,8 @@ class Stages:
                 continue
             for normal in trace_steps(normalizers, original.part(start, end)):
                 for first, last, id in late.sections(normal.text):
-                    splitters = self._splitters[start + first == 0] if id is None else ()
+                    opens = first == 0 == normal.origins[0][0]
+                    splitters = self._splitters[opens] if id is None else ()
                     yield from ((c, id) for c in trace_steps(splitters, normal.part(first, last)))
 
     def normalize(self, text: str) -> str:
@@ -85,6 +93,14 @@ class Stages:
         except UnicodeEncodeError:
             (text,) = RepairSurrogates().run(text)
         return "".join(run_steps(self.normalizers, text)) if self.normalizers else text
+
+    def spelling(self, token: str, id: int) -> str:
+        """A whole token as it is looked for, and as it is decoded."""
+        return (
+            token
+            if id in self.cut_out_first or not self.normalize_tokens
+            else self.normalize(token)
+        )
 
     def split(self, normalized: str, at_start: bool = False) -> list[str]:
         """The chunks of a text."""
@@ -112,6 +128,14 @@ class Stages:
         decisive = next(dropwhile(lambda step: step.ignores_spaces, self.splitters), None)
         return decisive is not None and decisive.safe_to_cut_at_spaces
 
+    def _keeps_the_start(self, text: str) -> bool:
+        """To Hugging Face, a text whose first character was stripped off has no start to mark."""
+        if not self.normalizers or self._splitters[True] == self._splitters[False]:
+            return True
+        opening = Traced.original(text[:_OPENING])
+        normal = trace_steps([RepairSurrogates(), *self.normalizers], opening)
+        return bool(normal) and normal[0].origins[0][0] == 0
+
     @cached_property
     def _splitters(self) -> dict[bool, tuple[Step, ...]]:
         """Those for the start of a text, and those for what follows a whole token."""
@@ -120,12 +144,10 @@ class Stages:
 
     @cached_property
     def _finders(self) -> dict[bool, tuple[Finder, Finder]]:
-        spell = self.normalize if self.normalize_tokens else str
-
         def before_and_after_normalizing(tokens: Mapping[str, int]) -> tuple[Finder, Finder]:
             normalized, strips = set(self.normalized), (self.strip_left, self.strip_right)
             early = {text: id for text, id in tokens.items() if id not in normalized}
-            late = {spell(text): id for text, id in tokens.items() if id in normalized}
+            late = {self.spelling(text, id): id for text, id in tokens.items() if id in normalized}
             return Finder(early, *strips), Finder(late, *strips)
 
         return {

@@ -1,85 +1,91 @@
-"""Running a Jinja template that came from a file: in a sandbox, and within limits."""
+"""A process for the chat templates that come from files, with limits on its time and memory.
 
+Jinja's sandbox keeps a template from the system, but one filter can still take hours or gigabytes.
+Only a process can be stopped in the middle of that. It starts at the first call, and stays.
+"""
+
+import atexit
+import faulthandler
 import json
-import time
-from collections.abc import Iterable, Iterator
-from datetime import datetime
-from functools import lru_cache
-from typing import Any, NoReturn
-
-from jinja2 import Template, nodes, pass_context
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
 
 from minibpe.errors import MinibpeError
 
-LONGEST_OUTPUT = 100_000_000
 SECONDS = 10.0
-# The largest number that `**` may make.
-MOST_BITS = 100_000
-# A name that no template can spell, and so none can set.
-_DEADLINE = "the deadline"
+MEGABYTES = 1000
+
+_lock = threading.Lock()
+# By the process that started it, because a forked child must not share its parent's pipes.
+_workers: dict[int, "subprocess.Popen[bytes]"] = {}
 
 
-def run_template(source: str, **variables: Any) -> str:
-    variables[_DEADLINE] = time.monotonic() + SECONDS
-    parts, size = [], 0
+def run(*arguments: Any) -> Any:
+    """`templates.run`, within the limits."""
     try:
-        for part in _compile(source).generate(variables):
-            parts.append(part)
-            if (size := size + len(part)) > LONGEST_OUTPUT:
-                _refuse(f"it wrote over {LONGEST_OUTPUT:,} characters")
-    except Exception as error:  # a template can fail in any way
-        raise MinibpeError(f"The chat template failed: {error}") from None
-    return "".join(parts)
+        request = pickle.dumps((SECONDS, pickle.dumps(arguments)))
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise MinibpeError(f"A message holds something that is not plain data: {error}.") from None
+    with _lock:
+        worker = _running_worker()
+        assert worker.stdin and worker.stdout
+        try:
+            worker.stdin.write(request)
+            worker.stdin.flush()
+            reply = worker.stdout.readline()
+        except BaseException:  # after an interrupt, its late answer would meet the next question
+            _stop()
+            raise
+        if not reply.endswith(b"\n"):
+            _stop()
+            raise MinibpeError(f"The chat template failed: it ran for over {SECONDS:g} s.")
+    result, failure = json.loads(reply)
+    if failure:
+        raise MinibpeError(f"The chat template failed: {failure}")
+    return result
 
 
-def _refuse(reason: str) -> NoReturn:
-    raise ValueError(reason)
+def _running_worker() -> "subprocess.Popen[bytes]":
+    if (worker := _workers.get(os.getpid())) is None or worker.poll() is not None:
+        _stop()
+        program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m._serve()"
+        _workers[os.getpid()] = worker = subprocess.Popen(
+            [sys.executable, "-c", program, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+    return worker
 
 
-def _check_the_time(context: Context) -> None:
-    if time.monotonic() > context[_DEADLINE]:
-        _refuse(f"it ran for over {SECONDS:g} s")
+@atexit.register
+def _stop() -> None:
+    if worker := _workers.pop(os.getpid(), None):
+        with suppress(OSError), worker:  # leaving this block closes the pipes, and waits
+            worker.kill()
 
 
-@pass_context
-def _timed(context: Context, items: Iterable[Any]) -> Iterator[Any]:
-    for item in items:
-        _check_the_time(context)
-        yield item
+def _serve() -> None:
+    from minibpe.pipeline import templates
 
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such limit
+        import resource
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(["*", "**"])
-
-    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
-        _check_the_time(context)
-        return super().call(context, function, *arguments, **options)
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        match operator, left, right:
-            case "**", int(), int() if left.bit_length() * right > MOST_BITS:
-                _refuse(f"it made a number of over {MOST_BITS:,} bits")
-            case ("*", str() | list() as items, int(n)) | ("*", int(n), str() | list() as items):
-                if len(items) * n > LONGEST_OUTPUT:
-                    _refuse(f"it repeated something to a length of over {LONGEST_OUTPUT:,}")
-        return super().call_binop(context, operator, left, right)
-
-
-@lru_cache(maxsize=16)
-def _compile(source: str) -> Template:
-    """With the settings and helpers that `transformers` gives a template."""
-    sandbox = _Sandbox(trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"])
-    sandbox.filters["tojson"] = lambda value, **how: json.dumps(
-        value, **{"ensure_ascii": False} | how
-    )
-    sandbox.filters["timed"] = _timed
-    sandbox.globals["raise_exception"] = _refuse
-    sandbox.globals["strftime_now"] = lambda form: datetime.now().strftime(form)
-    tree = sandbox.parse(source)
-    # A loop that writes and calls nothing would otherwise never look at the clock.
-    for loop in list(tree.find_all(nodes.For)):
-        loop.iter = nodes.Filter(loop.iter, "timed", [], [], None, None, lineno=loop.lineno)
-    tree.set_environment(sandbox)
-    return sandbox.from_string(tree)
+        resource.setrlimit(resource.RLIMIT_DATA, (MEGABYTES << 20,) * 2)
+    while True:  # until the pipe closes
+        seconds, arguments = pickle.load(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            # JSON on the way back, so that nothing which a template made is ever unpickled.
+            reply = json.dumps([templates.run(*pickle.loads(arguments)), ""])
+        except MemoryError:
+            reply = json.dumps([None, f"it needed over {MEGABYTES:,} MB of memory."])
+        except Exception as error:  # a template can fail in any way
+            reply = json.dumps([None, str(error) or type(error).__name__])
+        faulthandler.cancel_dump_traceback_later()
+        print(reply, flush=True)

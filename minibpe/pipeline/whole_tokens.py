@@ -1,16 +1,21 @@
 """Special and added tokens, which are taken out of a text whole before any model sees it."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
 
 import regex
 
 from minibpe.errors import MinibpeError
+from minibpe.pipeline.steps import Span
 
 # A start and an end, and the id of the token there, or None for ordinary text.
 Section = tuple[int, int, int | None]
 
 _SPACE_BEFORE, _SPACE_AFTER = regex.compile(r"(?r)\s*"), regex.compile(r"\s*")
+# The most choices that a pattern tries one after another.
+_FAN = 64
 
 
 class Finder:
@@ -19,15 +24,16 @@ class Finder:
     def __init__(
         self, ids: Mapping[str, int], strip_left: Collection[int], strip_right: Collection[int]
     ) -> None:
-        self._ids, self._strip_left, self._strip_right = ids, strip_left, strip_right
-        # Longest first, because one token can be the start of another.
-        longest_first = sorted(filter(None, ids), key=len, reverse=True)
-        self.pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._ids, self._strip_left, self._strip_right = ids, set(strip_left), set(strip_right)
+        self.pattern = re.compile(_any_of(sorted(filter(None, ids))) or "(?!)")
 
-    def sections(self, text: str) -> Iterator[Section]:
+    def sections(self, text: str, spans: Iterable[Span] | None = None) -> Iterator[Section]:
+        """The tokens and the text between them. `spans` says which count, if not all do."""
         done = 0
-        while self._ids and (found := self.pattern.search(text, done)):
-            (start, end), id = found.span(), self._ids[found[0]]
+        if spans is None:
+            spans = map(re.Match.span, self.pattern.finditer(text)) if self._ids else ()
+        for start, end in spans:
+            id = self._ids[text[start:end]]
             if id in self._strip_left and (space := _SPACE_BEFORE.match(text, done, start)):
                 start = space.start()
             if id in self._strip_right and (space := _SPACE_AFTER.match(text, end)):
@@ -38,6 +44,30 @@ class Finder:
             done = end
         if done < len(text):
             yield done, len(text), None
+
+
+def _any_of(tokens: list[str], depth: int = 8) -> str:
+    """A pattern for the longest of some sorted tokens, nested by how they start, as in a trie.
+
+    A flat list would try each of a model's thousands of tokens at every place in a text.
+
+    >>> _any_of(["a", "ab", "ac", "ba", "bb"])
+    'a(?:b|c|)|b(?:a|b)'
+    """
+    if len(tokens) <= 4 or not depth:
+        return "|".join(map(re.escape, sorted(tokens, key=len, reverse=True)))
+    branches = {}
+    for first, alike in groupby(filter(None, tokens), key=lambda token: token[0]):
+        shared = os.path.commonprefix(group := list(alike))  # noqa: RUF071 (these are no paths)
+        rest = _any_of([token[len(shared) :] for token in group], depth - 1)
+        branches[re.escape(first)] = re.escape(shared) + (f"(?:{rest})" if rest else "")
+    firsts, choices = list(branches), list(branches.values())
+    if len(choices) > _FAN:  # Chinese tokens start in thousands of ways
+        ranges = (slice(at, at + _FAN) for at in range(0, len(choices), _FAN))
+        choices = [
+            f"(?=[{firsts[r][0]}-{firsts[r][-1]}])(?:{'|'.join(choices[r])})" for r in ranges
+        ]
+    return "|".join(choices + [""] * (tokens[0] == ""))
 
 
 def number_tokens(

@@ -86,3 +86,13 @@ def test_the_real_tiktoken_works_without_a_network(tmp_path, usable_cache):
     }
     output = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert output.strip() == "[13225, 2375, 0]"
+
+
+def test_a_damaged_file_in_tiktokens_cache_is_repaired(tmp_path, monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    minibpe.data.make_tiktoken_offline()
+    whole = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for path, content in whole.items():
+        path.write_bytes(content[::-1])
+    minibpe.data.make_tiktoken_offline()
+    assert len(whole) == 4 and all(path.read_bytes() == whole[path] for path in whole)

@@ -1,5 +1,6 @@
 """What every trained tokenizer promises."""
 
+import importlib
 import os
 import pickle
 import signal
@@ -212,13 +213,25 @@ def test_long_training_shows_progress_and_can_be_interrupted():
         "except KeyboardInterrupt: print(minibpe.ByteBPE.train('hoot', 257).merges)"
     )
     environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    screen, terminal = os.openpty()
+    importlib.import_module("termios").tcsetwinsize(terminal, (24, 80))
+    pipes = {"stdout": subprocess.PIPE, "stderr": terminal}
     with subprocess.Popen([sys.executable, "-c", program], env=environment, **pipes) as process:
-        bar = process.stderr.read(15)
+        bar = os.read(screen, 15)
         process.send_signal(signal.SIGINT)
         output, _ = process.communicate(timeout=60)
     assert b"Counting words" in bar
     assert output.strip() == b"[(b'h', b'o')]"
+
+
+def test_no_progress_bar_is_written_to_a_pipe():
+    program = (
+        "import minibpe; minibpe.models.training.QUIET_SECONDS = 0\n"
+        "minibpe.ByteBPE.train('hoot', 257)"
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
+    run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_importing_the_package_is_light():

@@ -1,17 +1,19 @@
 """Chat templates."""
 
 import json
+from functools import partial
+from pathlib import Path
 
 import jinja2
 import pytest
 import sentencepiece
 import tokenizers
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minibpe import MinibpeError, load
 from minibpe.data import bundled
-from tests.support import bytes_may_be_dropped, hub_file
+from tests.support import bytes_may_be_dropped, hub_file, need
 
 CHAT = [
     {"role": "system", "content": "Be brief."},
@@ -110,8 +112,12 @@ def test_chatml_needs_its_tokens():
         (CHAT, "chatlm", "Unknown template"),
         (CHAT, "{{ messages.__class__.__mro__ }}", "unsafe"),
         (CHAT, "{% for %}", "template failed"),
-        (CHAT, "{{ 'a' * 10**12 }}", "repeated something"),
-        (CHAT, "{{ 9 ** (9 ** 9) }}", "made a number"),
+        (CHAT, "{{ 'a' * 10**12 }}", "over 1,000 MB of memory"),
+        (CHAT, "{{ 'a' | center(10**10) }}", "over 1,000 MB of memory"),
+        (CHAT, "{{ (['a' * 10**6] * 10**6) | join }}", "over 1,000 MB of memory"),
+        (CHAT, "{{ '</s>' | upper }}", "rewrites its own special tokens"),
+        ([{"role": "user", "content": lambda: 0}], "{{ 1 }}", "not plain data"),
+        ([{"role": "user", "content": [{"type": "image"}]}], None, "type 'image'"),
     ],
 )
 def test_bad_conversations_and_templates(messages, template, message):
@@ -124,16 +130,116 @@ def test_bad_conversations_and_templates(messages, template, message):
     [
         "{% set r = range(99999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}",
         "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(50) }}",
+        "{{ ('a' * 3000000) | wordwrap(1) }}",
+        "{{ 9 ** (9 ** 9) }}",
     ],
 )
 def test_a_template_that_never_ends_is_stopped(template, monkeypatch):
     monkeypatch.setattr("minibpe.pipeline.template_sandbox.SECONDS", 0.05)
     with pytest.raises(MinibpeError, match="ran for over"):
         load("smollm2").apply_chat_template(CHAT, template=template)
+    monkeypatch.undo()
+    assert load("smollm2").apply_chat_template(CHAT, template="{{ 1 }}", tokenize=False) == "1"
 
 
-def test_a_timed_loop_still_knows_its_place():
-    template = (
-        "{% for n in [1, 2, 3] %}{{ n * loop.length }}{{ '-' * 2 if not loop.last }}{% endfor %}"
+def test_a_template_reads_the_real_content_and_is_still_not_fooled():
+    tokenizer = load("smollm2").with_tokens(["<think>", "</think>"], special=True)
+
+    def ids(template, content):
+        return tokenizer.apply_chat_template(
+            [{"role": "user", "content": content}], template=template
+        )
+
+    after = "{{ messages[0].content.split('</think>')[-1] }}</think>"
+    close = tokenizer.special_tokens["</think>"]
+    assert ids(after, "<think>a</think>b<think>") == [*tokenizer.encode("b<think>"), close]
+    mended = "{{ messages[0].content.replace('/x', '') | lower }}"
+    assert ids(mended, "<|IM_/xEND|>") == tokenizer.encode("<|im_end|>")
+    assert ids("<{{ messages[0].content }}>", "think") == tokenizer.encode("<think>")
+
+
+def test_our_templates_take_content_in_parts_and_say_what_they_leave_out():
+    parts = [{"type": "text", "text": "Is a whale "}, {"type": "text", "text": "a fish?"}]
+    for name, template in ("smollm2", "chatml"), ("mistral-7b-v0.1", "inst"):
+        apply = partial(load(name).apply_chat_template, template=template)
+        assert apply([{"role": "user", "content": parts}]) == apply(CHAT[1:2])
+        with pytest.warns(UserWarning, match="tool calls"):
+            called = apply([CHAT[1], {"role": "assistant", "content": None, "tool_calls": [{}]}])
+        assert called == apply([CHAT[1], {"role": "assistant", "content": ""}])
+
+
+@pytest.mark.parametrize("file", ["240216.model.v2", "240323.model.v3"])
+def test_inst_gives_the_ids_of_mistrals_library(file):
+    path = Path(need("mistral_common").__file__).parent / f"data/mistral_instruct_tokenizer_{file}"
+    reference = need("mistral_common.tokens.tokenizers.mistral").MistralTokenizer.from_file(path)
+    request = need("mistral_common.protocol.instruct.request").ChatCompletionRequest
+    apply = partial(load(path).apply_chat_template, template="inst")
+    assert apply([{"role": "user", "content": "Hi"}]) == [1, 3, 16127, 4]
+    for chat in CHAT, CHAT[1:], CHAT[:2], [{"role": "user", "content": "a [/INST] b"}]:
+        assert apply(chat) == reference.encode_chat_completion(request(messages=chat)).tokens
+
+
+LOOP = "{% for m in messages %}BODY{% endfor %}{{ '<|im_start|>' if add_generation_prompt }}"
+BODIES = [
+    "<|im_start|>{{ m.role }}\n{{ m.content | trim }}{{ eos_token }}",
+    "{% set turn = '<|im_start|>' + m['content'] + '<|im_end|>' %}{{ turn | trim }}",
+    "{{ '<|' + m.role + '|>' }}{{ m.content }}<|{{ loop.index }}|>",
+    "{% generation %}{{ m.content }}<|im_end|>{% endgeneration %}",
+    "{% if tools is not none or documents is not none %}tools{% endif %}<|im_end|>",
+    "{{ m.arguments }}{{ m.arguments | tojson }}{{ m | tojson(ensure_ascii=true) }}<|im_end|>",
+    "{% set tag = '</think>' %}{{ m.content.split(tag)[-1].lstrip() }}{{ tag }}",
+    "{% if '</think>' in m.content %}<|im_end|>{% endif %}{{ m.content }}",
+    "{% if m.content.startswith(('<', '</think>')) %}<|im_end|>{% endif %}{{ m.content[1:] }}",
+    "{{ m.content | replace('<', '&lt;') | upper }}{{ m.content.replace('a', '<|im_end|>') }}",
+    "{{ {'user': '<|user|>'}.get(m.role, '') }}{{ ['a', m.content] | join(eos_token) }}",
+    "{{ messages | selectattr('content', 'equalto', '</think>') | list | length }}{{ m.thinking }}",
+    "{% macro say(text) %}<|im_start|>{{ text | e }}{% endmacro %}{{ say(m.content) }}",
+]
+OURS = ["<|user|>", "<|assistant|>", "<|1|>", "<|2|>", "</think>"]
+contents = st.lists(
+    st.sampled_from([*FRAGMENTS, *OURS, "<|endoftext|>", "\n", "é", "\U00020000"]), max_size=4
+).map("".join)
+
+
+@pytest.fixture(scope="module")
+def smol():
+    folder = hub_file("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json").parent
+    hub_file("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer_config.json")
+    reference = need("transformers").PreTrainedTokenizerFast.from_pretrained(folder)
+    reference.add_tokens(OURS, special_tokens=True)
+    return load("smollm2").with_tokens(OURS, special=True), reference
+
+
+@bytes_may_be_dropped
+@pytest.mark.parametrize("body", BODIES)
+@settings(max_examples=60)
+@given(contents, contents, st.booleans())
+def test_any_chat_gives_the_text_and_the_ids_of_transformers(smol, body, question, answer, prompt):
+    ours, reference = smol
+    chat = [
+        {"role": "user", "content": question, "arguments": {"op": "<"}},
+        {"role": "assistant", "content": answer, "arguments": [question], "reasoning": "Hm"},
+    ]
+    template = LOOP.replace("BODY", body)
+    text = reference.apply_chat_template(
+        chat, chat_template=template, add_generation_prompt=prompt, tokenize=False
     )
-    assert load("smollm2").apply_chat_template(CHAT, template=template, tokenize=False) == "3--6--9"
+    ids = ours.apply_chat_template(chat, prompt, template=template)
+    assert ours.apply_chat_template(chat, prompt, template=template, tokenize=False) == text
+    assert ours.decode(ids) == ours.decode(ours.encode(text))
+    assert ours.special_tokens["<|endoftext|>"] not in ids  # no template here writes it
+    if "<" not in question + answer:
+        assert ids == reference.encode(text, add_special_tokens=False)
+
+
+@bytes_may_be_dropped
+def test_smollm3_which_has_a_generation_tag():
+    repository = "HuggingFaceTB/SmolLM3-3B"
+    hub_file(repository, "chat_template.jinja")
+    ours, reference = (
+        load(repository),
+        need("transformers").AutoTokenizer.from_pretrained(repository),
+    )
+    for chat in CHAT, CHAT[1:], [{"role": "system", "content": "Hush. /no_think"}, *CHAT[1:]]:
+        expected = reference.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
+        assert ours.apply_chat_template(chat, True) == expected

@@ -12,6 +12,7 @@ from minibpe.pipeline.bert import BertNormalizer, BertSplitter
 from minibpe.pipeline.character_map import CharacterMap
 from minibpe.pipeline.metaspace import Metaspace
 from minibpe.pipeline.splitters import Split
+from minibpe.pipeline.stages import PairForm
 from minibpe.pipeline.steps import Step
 
 Json = dict[str, Any]
@@ -124,32 +125,46 @@ def decoder(component: Json | None) -> decoders.Decoder:
     return decoders.SpaceMarkDecoder(mark, byte_pieces, "one" if strip else "none", restart=False)
 
 
-def frame(post_processor: Json | None) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The ids that go before and after a single text."""
-    before: list[int] = []
-    after: list[int] = []
+def frame(post_processor: Json | None) -> dict[str, Any]:
+    """The ids that go before and after a single text, and the form of a pair of texts."""
+    single: list[int | str] = ["A"]
+    pair: PairForm = ()
     for component in flatten(post_processor, "processors"):
+        outer: list[int | str]
         match component:
-            case {"type": "BertProcessing" | "RobertaProcessing", "cls": [_, cls], "sep": [_, sep]}:
-                before, after = [cls, *before], [*after, sep]
-            case {
-                "type": "TemplateProcessing",
-                "single": list(items),
-                "special_tokens": dict(known),
-            }:
-                sides: list[list[int]] = [[]]
-                for item in items:
-                    if "Sequence" in item:
-                        sides.append([])
-                    else:
-                        name = field(field(item, "SpecialToken", dict), "id", str)
-                        sides[-1] += field(field(known, name, dict), "ids", list)
-                if len(sides) != 2:
+            case {"type": "BertProcessing", "cls": [_, cls], "sep": [_, sep]}:
+                outer = [cls, "A", sep]
+            case {"type": "RobertaProcessing", "cls": [_, cls], "sep": [_, sep]}:
+                outer, pair = [cls, "A", sep], roberta_pair(cls, sep)
+            case {"type": "TemplateProcessing"}:
+                outer = [item for item, _ in _template(component, "single")]
+                pair = _template(component, "pair")
+                if [item for item in outer if isinstance(item, str)] != ["A"]:
                     raise unsupported("a TemplateProcessing that does not hold the text once")
-                before, after = sides[0] + before, after + sides[1]
-            case {"type": name} if name != "ByteLevel":
-                raise unsupported(f"the post-processor {name}")
-    return tuple(before), tuple(after)
+            case {"type": "ByteLevel"}:
+                continue
+            case _:
+                raise unsupported(f"the post-processor {component['type']}")
+        single = [part for item in outer for part in (single if item == "A" else [item])]
+    at = single.index("A")
+    return {"before": tuple(single[:at]), "after": tuple(single[at + 1 :]), "pair": pair}
+
+
+def roberta_pair(first: int, last: int) -> PairForm:
+    return (first, 0), ("A", 0), (last, 0), (last, 0), ("B", 0), (last, 0)
+
+
+def _template(component: Json, name: str) -> PairForm:
+    known, items = field(component, "special_tokens", dict), []
+    for item in field(component, name, list):
+        ((kind, found),) = item.items()
+        ids = (
+            [found["id"]]
+            if kind == "Sequence"
+            else field(field(known, found["id"], dict), "ids", list)
+        )
+        items += [(id, found["type_id"]) for id in ids]
+    return tuple(items)
 
 
 def word_splitter(pieces: dict[str, int]) -> list[Step]:

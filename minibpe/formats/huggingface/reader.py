@@ -7,6 +7,7 @@ from typing import Any
 from minibpe.formats import validation
 from minibpe.formats.huggingface import components
 from minibpe.formats.huggingface.components import Json, flatten
+from minibpe.formats.model_config import Config
 from minibpe.formats.printable import from_printable
 from minibpe.formats.validation import field, unsupported
 from minibpe.models.byte_bpe import ByteBPE
@@ -14,11 +15,11 @@ from minibpe.models.fallback_bpe import FallbackBPE
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.models.unigram import Unigram
 from minibpe.models.wordpiece import WordPiece
-from minibpe.pipeline.decoders import SPACE_MARK, ByteDecoder
+from minibpe.pipeline.decoders import BYTE_PIECE, SPACE_MARK, ByteDecoder
 from minibpe.pipeline.stages import Stages
 
 
-def read(document: Json) -> AnyTokenizer:
+def read(document: Json, config: Config) -> AnyTokenizer:
     model = field(document, "model", dict)
     kind = _kind(model)
     if kind not in ("BPE", "WordPiece", "Unigram"):
@@ -34,9 +35,10 @@ def read(document: Json) -> AnyTokenizer:
     if byte_level and kind != "BPE":
         raise unsupported(f"ByteLevel with a {kind} model")
 
-    stages = _stages(document, pre_tokenizers, byte_level, everything)
-    # Text must never reach a special token's id, so the model goes without those pieces.
-    vocab = {piece: id for piece, id in everything.items() if piece not in stages.special_tokens}
+    stages = _stages(document, config, pre_tokenizers, byte_level, everything)
+    # Text that spells a special token must never reach its id, so the model goes without it.
+    hidden = {token for token in stages.special_tokens if not _is_other_text(token, byte_level)}
+    vocab = {piece: id for piece, id in everything.items() if piece not in hidden}
     for setting in "truncation", "padding":
         if document.get(setting):
             warnings.warn(
@@ -55,6 +57,16 @@ def read(document: Json) -> AnyTokenizer:
     return Unigram(vocab, stages, scores, SPACE_MARK, byte_fallback, unknown_id=model.get("unk_id"))
 
 
+def _is_other_text(piece: str, byte_level: bool) -> bool:
+    """As a piece, `<0xE9>` is one byte. So is `é`, in a byte-level vocabulary."""
+    if not byte_level:
+        return bool(BYTE_PIECE.fullmatch(piece))
+    try:
+        return from_printable(piece) != piece.encode()
+    except ValueError:
+        return False
+
+
 def _kind(model: Json) -> str:
     """Older files do not name their model."""
     signs = {"merges": "BPE", "max_input_chars_per_word": "WordPiece", "unk_id": "Unigram"}
@@ -64,11 +76,14 @@ def _kind(model: Json) -> str:
 
 
 def _stages(
-    document: Json, pre_tokenizers: list[Json], byte_level: bool, vocab: dict[str, int]
+    document: Json,
+    config: Config,
+    pre_tokenizers: list[Json],
+    byte_level: bool,
+    vocab: dict[str, int],
 ) -> Stages:
     normalizers = flatten(document.get("normalizer"), "normalizers")
     last = len(pre_tokenizers) - 1
-    before, after = components.frame(document.get("post_processor"))
     decoders = [part["type"] for part in flatten(document.get("decoder"), "decoders")]
     if byte_level and decoders not in ([], ["ByteLevel"]):
         raise unsupported(f"the decoder {decoders[-1]} with a byte-level model")
@@ -80,9 +95,10 @@ def _stages(
             for at, part in enumerate(pre_tokenizers)
             for step in components.pre_tokenizer(part, first=at == 0, last=at == last)
         ),
-        before=before,
-        after=after,
-        **_added(document.get("added_tokens") or [], vocab),
+        roles=config.roles,
+        chat_template=config.chat_template,
+        **components.frame(document.get("post_processor")),
+        **_added(config.whole_tokens(document.get("added_tokens") or []), vocab),
     )
 
 
@@ -90,16 +106,15 @@ def _added(tokens: list[Json], vocab: dict[str, int]) -> dict[str, Any]:
     # Hugging Face does not trust the ids that are written here. It numbers the tokens afresh.
     ids: dict[str, int] = {}
     following = len(vocab)
-    for token in tokens:
-        content = field(token, "content", str)
+    latest = {content: token for token in tokens if (content := field(token, "content", str))}
+    for content, token in latest.items():
         if token.get("single_word"):
             raise unsupported(f"single_word, on the added token {content!r}")
-        if content not in ids:
-            ids[content] = vocab.get(content, following)
-            following += content not in vocab
+        ids[content] = vocab.get(content, following)
+        following += content not in vocab
 
     def having(flag: str, value: bool = True) -> dict[str, int]:
-        return {t["content"]: ids[t["content"]] for t in tokens if bool(t.get(flag)) == value}
+        return {text: ids[text] for text, token in latest.items() if bool(token.get(flag)) == value}
 
     return {
         "special_tokens": having("special"),
@@ -118,8 +133,8 @@ def _bpe(
         if model.get(setting):
             raise unsupported(f"BPE with {setting}")
     pairs = [m.split(" ") if isinstance(m, str) else m for m in field(model, "merges", list)]
-    special = stages.special_tokens.keys()
-    merges = [(a, b) for a, b in validation.pairs(pairs) if special.isdisjoint((a, b, a + b))]
+    hidden = everything.keys() - vocab.keys()
+    merges = [(a, b) for a, b in validation.pairs(pairs) if hidden.isdisjoint((a, b, a + b))]
     whole_words = bool(model.get("ignore_merges"))
 
     if not byte_level:

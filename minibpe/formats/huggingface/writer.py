@@ -24,7 +24,7 @@ from minibpe.pipeline.character_map import CharacterMap
 from minibpe.pipeline.decoders import SPACE_MARK
 from minibpe.pipeline.metaspace import Metaspace
 from minibpe.pipeline.splitters import Split
-from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.stages import PairForm, Stages
 from minibpe.pipeline.steps import Step
 
 _BYTE_LEVEL = {
@@ -146,24 +146,28 @@ def _added(stages: Stages) -> list[Json]:
 
 def _frame(tokenizer: AnyTokenizer) -> Json | None:
     stages = tokenizer.stages
-    if not stages.before and not stages.after:
+    if not (stages.before or stages.after or stages.pair):
         return None
-    names = {id: text for text, id in stages.special_tokens.items()}
-    used = {names.get(id, str(id)): id for id in (*stages.before, *stages.after)}
+    first: list[int | str] = [*stages.before, "A", *stages.after]
+    second: list[int | str] = ["B", *stages.after]
+    single = tuple((item, 0) for item in first)
+    pair = stages.pair or single + tuple((item, 1) for item in second)  # as BERT's
+    texts = {id: text for text, id in stages.special_tokens.items()}
+    names = {id: texts.get(id, str(id)) for id, _ in (*single, *pair) if isinstance(id, int)}
 
-    def tokens(ids: tuple[int, ...], type_id: int) -> list[Json]:
-        return [{"SpecialToken": {"id": names.get(id, str(id)), "type_id": type_id}} for id in ids]
+    def template(form: PairForm) -> list[Json]:
+        return [
+            {"SpecialToken": {"id": names[item], "type_id": type_id}}
+            if isinstance(item, int)
+            else {"Sequence": {"id": item, "type_id": type_id}}
+            for item, type_id in form
+        ]
 
-    single = [
-        *tokens(stages.before, 0),
-        {"Sequence": {"id": "A", "type_id": 0}},
-        *tokens(stages.after, 0),
-    ]
     return {
         "type": "TemplateProcessing",
-        "single": single,
-        "pair": [*single, {"Sequence": {"id": "B", "type_id": 1}}, *tokens(stages.after, 1)],
-        "special_tokens": {n: {"id": n, "ids": [id], "tokens": [n]} for n, id in used.items()},
+        "single": template(single),
+        "pair": template(pair),
+        "special_tokens": {n: {"id": n, "ids": [id], "tokens": [n]} for id, n in names.items()},
     }
 
 
