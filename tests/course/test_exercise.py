@@ -1,0 +1,63 @@
+"""How an answer is judged, and what its verdict says."""
+
+import pytest
+
+from minibpe.course.registry import find
+from minibpe.course.session import Session
+
+
+def test_a_mistake_is_recognised_by_what_it_does_not_how_it_is_written():
+    def apply_merges(word, merges):
+        known = sorted({*word, *(a + b for a, b in merges)}, key=len, reverse=True)
+        first = next((piece for piece in known if word.startswith(piece)), None)
+        return (first, *apply_merges(word[len(first) :], merges)) if word else ()
+
+    verdict = find("apply_merges").judge(apply_merges)
+    assert verdict.diagnosis == "This takes the longest match; BPE replays merges in order."
+    assert dict(verdict.evidence) == {
+        "Input": "apply_merges('abc', [('b', 'c'), ('a', 'b')])",
+        "Came out": "('ab', 'c')",
+        "Should be": "('a', 'bc')",
+    }
+
+
+def test_another_tie_break_is_accepted():
+    def learn_merges(corpus, how_many):
+        if not how_many or not (counts := find("count_pairs").reference(corpus)):
+            return []
+        best = max(counts, key=lambda pair: (counts[pair], pair))
+        merged = {find("merge_pair").reference(word, best): n for word, n in corpus.items()}
+        return [best, *learn_merges(merged, how_many - 1)]
+
+    assert find("learn_merges").judge(learn_merges).outcome == "passed"
+
+
+def endless(*_):
+    while True:
+        try:
+            print("again")
+        except Exception:
+            continue
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (endless, "still running"),
+        (lambda ids, table: 1 / 0, "ZeroDivisionError"),
+        (lambda ids, table: exit(), "SystemExit"),
+        (lambda ids: "", "TypeError"),
+        (lambda ids, table: None, "returned nothing"),
+        (lambda ids, table: ids.clear(), "changed its input"),
+        ("owls", "should be a function"),
+    ],
+)
+def test_a_broken_answer_is_a_verdict_not_a_traceback(answer, expected):
+    verdict = Session().check("look_up", answer)
+    assert verdict.outcome == "wrong"
+    assert expected in repr(verdict)
+
+
+def test_what_an_answer_returns_stays_text():
+    html = Session().check("look_up", lambda ids, table: "<script>")._repr_html_()
+    assert "<script>" not in html and "&lt;script&gt;" in html
