@@ -203,8 +203,9 @@ def _words_of(text: str) -> list[str]:
 
 
 @chapter.function(
+    # No ASCII sign such as `+`: the chapter lets an answer leave those out.
     case=lambda random, size: (
-        "".join(random.choices([*"aBÉñ,.!'—  \n", "Go", "2", "...", *"+_🐋ßﬁ"], k=size + 1)),
+        "".join(random.choices([*"aBÉñ,.!'—  \n", "Go", "2", "...", *"€_🐋ßﬁ"], k=size + 1)),
     ),
     hints=[
         'After `unicodedata.normalize("NFD", text)`, keep a character unless its category '
@@ -228,7 +229,7 @@ def _words_of(text: str) -> list[str]:
             lambda text: _words_of(regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFD", text))),
         ),
         (
-            "Only white space and `\\p{P}` end a word. A sign such as `+` stays inside it.",
+            "Only white space and punctuation end a word. A sign such as `€` stays inside it.",
             lambda text: regex.findall(r"\w+|[^\w\s]", _plain(text)),
         ),
         (
@@ -244,4 +245,5 @@ def _words_of(text: str) -> list[str]:
 def bert_words(text: str) -> list[str]:
     text = unicodedata.normalize("NFD", text.lower())
     text = "".join(c for c in text if unicodedata.category(c) != "Mn")
-    return regex.findall(r"[^\s\p{P}]+|\p{P}", text)
+    marks = r"\p{P}$+<=>^`|~"
+    return regex.findall(rf"[^\s{marks}]+|[{marks}]", text)
