@@ -1,29 +1,33 @@
-"""Running a learner's function so that a crash or an endless loop becomes a result."""
+"""Running a learner's function so that a crash or an endless loop becomes a result.
 
+The limit is a count of steps. No clock is read, so a verdict is the same on every machine.
+"""
+
+import builtins
 import copy
+import dis
 import io
 import sys
-import time
 import traceback
-from collections.abc import Callable
-from contextlib import redirect_stdout
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
 from typing import Any
 
-# Counting lines works on every system and gives the same verdict on a busy machine.
-MAX_LINES = 1_000_000
-# For loops whose lines get slower as they go.
-MAX_CPU_SECONDS = 5.0
-
-
-class _TooLong(BaseException):
-    """Not an Exception, so that a learner's `except Exception` cannot swallow it."""
-
-
-class _Printed(io.StringIO):
-    def write(self, text: str) -> int:
-        return super().write(text) if self.tell() < 500 else len(text)
+# A step is one line of the answer, or of a solution that it calls.
+MAX_STEPS = 1_000_000
+# A library's lines depend on what it has cached or imported, so only its calls count, and little.
+LIBRARY_CALL = 0.25
+# A line is slow when a value has grown. One of this many bytes costs a step more, and one of ten
+# times the size a hundred more, so a value that keeps doubling ends the run before memory does.
+BULKY = 16_000
+GROWING_TYPES = {"str", "bytes", "bytearray", "list", "tuple", "deque", "ndarray"}
+SHOWN_LINES, SHOWN_CHARACTERS = 5, 300
+# What Python 3.11 makes of `while True: pass`. It never starts a new line, so count instructions.
+JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 @dataclass(frozen=True)
@@ -33,37 +37,170 @@ class Attempt:
     endless: bool = False
     changed_arguments: bool = False
     printed: str = ""
+    # The learner's own line at which it failed or was stopped.
+    line: str = ""
 
     def describe_error(self) -> str:
-        frames = traceback.extract_tb(self.error.__traceback__ if self.error else None)
-        theirs = [frame for frame in frames[1:] if frame.filename == frames[1].filename]
-        where = f", at: {theirs[-1].line}" if theirs and theirs[-1].line else ""
-        return f"{type(self.error).__name__}: {self.error}{where}"
+        where = f", at: {self.line}" if self.line else ""
+        return f"{type(self.error).__name__}: {str(self.error)[:SHOWN_CHARACTERS]}{where}"
 
 
-def attempt(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Attempt:
-    lines = 0
-    deadline = time.thread_time() + MAX_CPU_SECONDS
-
-    def count_line(_frame: FrameType, _event: str, _argument: Any) -> Any:
-        nonlocal lines
-        lines += 1
-        if lines > MAX_LINES or (lines % 512 == 0 and time.thread_time() > deadline):
-            raise _TooLong
-        return count_line
-
-    copies, printed, debugger = copy.deepcopy(arguments), _Printed(), sys.gettrace()
+def attempt(
+    function: Callable[..., Any], arguments: tuple[Any, ...], steps: int = MAX_STEPS
+) -> Attempt:
+    copies = copy.deepcopy(arguments)
+    tried = _run(function, copies, _Meter(steps))
+    if tried.endless or tried.error:
+        return tried
     try:
-        with redirect_stdout(printed):
-            sys.settrace(count_line)
-            try:
-                result = function(*copies)
-            finally:
-                sys.settrace(debugger)
-    except _TooLong:
-        return Attempt(endless=True, printed=printed.getvalue())
-    except (Exception, SystemExit) as error:
-        return Attempt(error=error, printed=printed.getvalue())
-    if type(result).__module__ == "numpy":  # as good as the list or the number that it holds
-        result = result.tolist()
-    return Attempt(result, changed_arguments=copies != arguments, printed=printed.getvalue())
+        changed = copies != arguments
+    except ValueError:  # an array has taken the place of a list
+        changed = True
+    return Attempt(tried.result, changed_arguments=changed, printed=tried.printed)
+
+
+def attempt_large(function: Callable[..., Any], arguments: tuple[Any, ...], steps: int) -> Attempt:
+    """On input that is too large to copy, and large enough for a `sum` in a loop to matter."""
+    meter = _Meter(steps)
+    with meter.counting_items():
+        return _run(function, arguments, meter)
+
+
+def without_numpy(result: Any) -> Any:
+    """An array is as good as the list or the number that it holds."""
+    return result.tolist() if type(result).__module__ == "numpy" else result
+
+
+def _run(function: Callable[..., Any], arguments: tuple[Any, ...], meter: "_Meter") -> Attempt:
+    result = error = None
+    with _captured() as printed:
+        try:
+            result = without_numpy(meter.run(function, arguments))
+        except (Exception, SystemExit, _Stopped) as raised:
+            error = raised
+    if meter.steps_left < 0:
+        return Attempt(endless=True, printed=printed.beginning(), line=meter.stopped_at)
+    frames = traceback.walk_tb(error.__traceback__ if error else None)
+    return Attempt(result, error, printed=printed.beginning(), line=_own_line([*frames][::-1]))
+
+
+class _Stopped(BaseException):
+    """Not an Exception, so that it passes most handlers."""
+
+
+class _Meter:
+    """Python's tracing hook, set to stop a function that has used up its steps."""
+
+    def __init__(self, steps: float) -> None:
+        self.steps_left = steps
+        self.stopped_at = ""
+        self._lines = 0
+        self._running = False
+
+    def run(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        debugger, self._running = sys.gettrace(), True
+        sys.settrace(self._on_call)
+        try:
+            return function(*arguments)
+        finally:
+            self._running = False
+            sys.settrace(debugger)
+
+    @contextmanager
+    def counting_items(self) -> Iterator[None]:
+        """Charge a step for each item that a built-in reads: its loop has no lines to count."""
+
+        def counted(builtin: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+            if len(arguments) == 1 and sys.gettrace() == self._on_call:  # not in another thread
+                arguments = (list(arguments[0]),)
+                self.steps_left -= len(arguments[0])
+            return builtin(*arguments, **options)
+
+        originals = {name: getattr(builtins, name) for name in ("max", "min", "sorted", "sum")}
+        vars(builtins).update({name: partial(counted, f) for name, f in originals.items()})
+        try:
+            yield
+        finally:
+            vars(builtins).update(originals)
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
+        if _is_solution(frame) or _is_learners(frame):
+            frame.f_trace_opcodes = JUMP_TO_ITSELF in frame.f_code.co_code
+            return self._on_line
+        self.steps_left -= LIBRARY_CALL
+        return None  # never stop inside a library: it may hold a lock
+
+    def _on_line(self, frame: FrameType, event: str, _argument: Any) -> Any:
+        if event in ("line", "opcode") and self._running:
+            self._lines += 1
+            self.steps_left -= 1 if self._lines % 4 else 1 + _bulk(frame)
+            if self.steps_left < 0:
+                self.stopped_at = self.stopped_at or _own_line([*traceback.walk_stack(frame)])
+                # When a hook raises, Python turns tracing off and drops the frame's hook. That is
+                # our cue to turn it on again, or a bare `except:` would let the loop go on.
+                frame.f_trace = partial(self._on_line)
+                weakref.finalize(frame.f_trace, self._resume, frame)
+                raise _Stopped
+        return self._on_line
+
+    def _resume(self, frame: FrameType) -> None:
+        if self._running:
+            sys.settrace(self._on_call)
+            frame.f_trace = self._on_line
+
+
+def _bulk(frame: FrameType) -> int:
+    steps = 0
+    for value in frame.f_locals.values():
+        if type(value).__name__ in GROWING_TYPES:
+            for part in (value, *value[:4], *value[-1:]) if type(value) is list else (value,):
+                steps += (sys.getsizeof(part) // BULKY) ** 2
+    return steps
+
+
+def _package(frame: FrameType) -> str:
+    name = frame.f_globals.get("__package__") or frame.f_globals.get("__name__") or ""
+    return name.partition(".")[0]
+
+
+def _is_solution(frame: FrameType) -> bool:
+    return _package(frame).startswith("minibpe_exercises")
+
+
+def _is_learners(frame: FrameType) -> bool:
+    package = _package(frame)
+    installed = "-packages" in frame.f_code.co_filename
+    return not (installed or package in sys.stdlib_module_names or package.startswith("minibpe"))
+
+
+def _own_line(innermost_first: list[tuple[FrameType, int]]) -> str:
+    for frame, number in innermost_first:
+        if _is_learners(frame):
+            return traceback.FrameSummary(frame.f_code.co_filename, number, "").line or ""
+    return ""
+
+
+class _Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        if self.tell() <= SHOWN_CHARACTERS:
+            super().write(text[: SHOWN_CHARACTERS + 1])
+        return len(text)
+
+    def beginning(self) -> str:
+        text = self.getvalue().strip()
+        shown = "\n".join(text[:SHOWN_CHARACTERS].split("\n")[:SHOWN_LINES])
+        return shown if shown == text else shown + " …"
+
+
+@contextmanager
+def _captured() -> Iterator[_Printed]:
+    """What an answer prints or displays would otherwise appear once for every input."""
+    printed, displayed = _Printed(), None
+    with redirect_stdout(printed), redirect_stderr(printed), ExitStack() as stack:
+        if "IPython" in sys.modules:  # without it there is no `display`, and it is slow to import
+            from IPython.utils.capture import capture_output
+
+            displayed = stack.enter_context(capture_output(stdout=False, stderr=False))
+        yield printed
+    for output in displayed.outputs if displayed else ():
+        print(output.data.get("text/plain", ""), file=printed)
