@@ -1,17 +1,19 @@
 """The two kinds of exercise: write a function, or give a value."""
 
 import ast
+import functools
 import inspect
 import math
 import textwrap
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from minibpe.course.attempts import Attempt, attempt
+from minibpe.course.attempts import Attempt, attempt, attempt_large, without_numpy
 from minibpe.course.verdict import Verdict
 
 Arguments = tuple[Any, ...]
@@ -20,6 +22,8 @@ Function = Callable[..., Any]
 CASES = 80
 # The share of failures on which an answer must act like a known mistake to be told that it is one.
 RESEMBLANCE = 0.8
+# On a large input, a single pass stays well under this, and a pass for each item goes well over.
+LARGE_STEPS = 50_000
 STILL_RUNNING = "nothing: it was still running when it was stopped"
 UNFILLED = "Put your answer in place of the `...` above, run that cell, then run this one."
 
@@ -44,6 +48,10 @@ class Exercise(ABC):
     @abstractmethod
     def judge(self, answer: Any, seed: int = 0) -> Verdict: ...
 
+    def for_later_cells(self, answer: Any) -> Any:
+        """An answer that has passed, in the types that the reference has."""
+        return answer
+
 
 @dataclass(frozen=True, kw_only=True)
 class ValueExercise(Exercise):
@@ -63,9 +71,7 @@ class ValueExercise(Exercise):
     def judge(self, answer: Any, seed: int = 0) -> Verdict:
         if answer is ...:
             return Verdict(self.name, "not attempted", UNFILLED)
-        if isinstance(answer, list | tuple) and isinstance(self.reference, list | tuple | set):
-            with suppress(TypeError):  # the kind of bracket is not what is being asked
-                answer = type(self.reference)(answer)
+        answer = self.for_later_cells(answer)
         if not _same_shape(answer, self.reference):
             fault: str | None = f"The answer should be {_shape(self.reference)}."
         else:
@@ -73,6 +79,12 @@ class ValueExercise(Exercise):
         if fault:
             return Verdict(self.name, "wrong", "", (("Your answer", brief(answer)),), fault)
         return Verdict(self.name, "passed", self.why)
+
+    def for_later_cells(self, answer: Any) -> Any:
+        if isinstance(answer, list | tuple) and isinstance(self.reference, list | tuple | set):
+            with suppress(TypeError):  # the kind of bracket is not what is being asked
+                return type(self.reference)(answer)
+        return answer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +99,12 @@ class FunctionExercise(Exercise):
     # For exercises with several right results. It gets the result, then the arguments.
     accept: Callable[..., bool] | None = None
     if_endless: str = "Check that every pass through your loop gets nearer to its end."
+    # Makes calls like those of the chapter's later cells, to try when all the small ones are right.
+    large: Callable[[], Sequence[Arguments]] = tuple
+    # What to tell a learner whose function takes too many steps on those. It still passes, unless
+    # speed is what the exercise is about, but the later cells keep the reference.
+    if_slow: str = "Look for work inside a loop that could be done once, before it."
+    must_be_quick: bool = False
 
     @property
     def reference(self) -> Function:
@@ -118,15 +136,58 @@ class FunctionExercise(Exercise):
             expected = self.function(*arguments)
             if tried.changed_arguments or not self._right(tried, expected, arguments):
                 diagnosis = self._diagnose(answer, tried, expected, arguments, cases)
-                evidence = self._evidence(arguments, tried, expected)
+                return self._wrong(arguments, tried, expected, diagnosis)
+        return self._judge_large(answer, cases)
+
+    def _judge_large(self, answer: Function, cases: list[Arguments]) -> Verdict:
+        large = self.large()
+        for arguments in large:
+            expected = self.function(*arguments)
+            tried = self._attempt_large(answer, arguments)
+            too_deep = isinstance(tried.error, RecursionError)
+            if tried.endless or too_deep:
+                advice = "Use a loop: Python limits recursion." if too_deep else self.if_slow
+                if self.must_be_quick:
+                    return self._wrong(arguments, tried, expected, advice)
                 return Verdict(
                     self.name,
-                    "wrong",
-                    "This is the smallest input that failed.",
-                    evidence,
-                    diagnosis,
+                    "passed",
+                    f"Right on all {len(cases)} small inputs.",
+                    diagnosis="The cells below have far larger ones, which would take it too many "
+                    f"steps, so they keep the reference. {advice}",
                 )
-        return Verdict(self.name, "passed", f"Right on all {len(cases)} inputs.")
+            if not self._right(tried, expected, arguments):
+                # Only a mistake that, like this answer, needs a large input to show.
+                alike = (
+                    diagnosis
+                    for diagnosis, mistake in self.mistakes
+                    if _alike(tried, self._attempt_large(mistake, arguments))
+                    and all(self._right_on(mistake, case) for case in cases)
+                )
+                return self._wrong(arguments, tried, expected, next(alike, ""))
+        return Verdict(self.name, "passed", f"Right on all {len(cases) + len(large)} inputs.")
+
+    def _attempt_large(self, function: Function, arguments: Arguments) -> Attempt:
+        if self.must_be_quick:
+            return attempt(function, arguments)
+        return attempt_large(function, arguments, LARGE_STEPS)
+
+    def for_later_cells(self, answer: Any) -> Any:
+        """The check takes any mapping for a dict or a Counter, and an array for a list."""
+        case = self.cases(0)[CASES // 2]
+        kind = type(self.function(*case))
+        if attempt(lambda *given: type(answer(*given)), case).result is kind:
+            return answer
+
+        @functools.wraps(answer)
+        def converted(*arguments: Any, **options: Any) -> Any:
+            result = without_numpy(answer(*arguments, **options))
+            return kind(result) if kind in (dict, Counter) else result
+
+        return converted
+
+    def _right_on(self, function: Function, case: Arguments) -> bool:
+        return self._right(attempt(function, case), self.function(*case), case)
 
     def _right(self, tried: Attempt, expected: Any, arguments: Arguments) -> bool:
         if tried.endless or tried.error:
@@ -138,9 +199,9 @@ class FunctionExercise(Exercise):
             and attempt(self.accept, (tried.result, *arguments)).result is True
         )
 
-    def _evidence(
-        self, arguments: Arguments, tried: Attempt, expected: Any
-    ) -> tuple[tuple[str, str], ...]:
+    def _wrong(
+        self, arguments: Arguments, tried: Attempt, expected: Any, diagnosis: str
+    ) -> Verdict:
         if tried.endless:
             came_out = STILL_RUNNING
         else:
@@ -148,13 +209,17 @@ class FunctionExercise(Exercise):
         evidence = [
             ("Input", f"{self.name}({', '.join(map(brief, arguments))})"),
             ("Came out", came_out),
+            ("Stopped at", tried.line if tried.endless else ""),
             (
                 "Should be",
                 brief(expected) + (" (or an equivalent)" if self.accept else ""),
             ),
-            ("It printed", tried.printed.strip()),
+            ("It printed", tried.printed),
         ]
-        return tuple((label, value) for label, value in evidence if value)
+        shown = tuple((label, value) for label, value in evidence if value)
+        return Verdict(
+            self.name, "wrong", "This is the smallest input that failed.", shown, diagnosis
+        )
 
     def _likeness(self, theirs: list[Attempt], mistake: Function, cases: list[Arguments]) -> float:
         """How often the two act alike, on the inputs where either of them is wrong."""
@@ -180,7 +245,12 @@ class FunctionExercise(Exercise):
         suspects = {
             diagnosis: mistake
             for diagnosis, mistake in self.mistakes
-            if _alike(tried, attempt(mistake, arguments))
+            if _alike(tried, other := attempt(mistake, arguments))
+            # Any slip can fail on every input, so then only the very same message is evidence.
+            and (
+                str(tried.error) == str(other.error)
+                or any(self._right_on(mistake, case) for case in cases)
+            )
         }
         if suspects:
             theirs = list(_until_endless(answer, cases))
@@ -203,7 +273,11 @@ class FunctionExercise(Exercise):
 def same(got: Any, expected: Any) -> bool:
     """Equal, but for rounding in floats. A list is not a tuple: later cells rely on the type."""
     if isinstance(expected, float):
-        return isinstance(got, int | float) and math.isclose(got, expected, rel_tol=1e-7)
+        # No number is relatively near to zero.
+        slack = 0 if expected else 1e-12
+        return isinstance(got, int | float) and math.isclose(
+            got, expected, rel_tol=1e-7, abs_tol=slack
+        )
     if isinstance(expected, Mapping):
         return (
             isinstance(got, Mapping)
@@ -230,7 +304,7 @@ def _alike(one: Attempt, other: Attempt) -> bool:
     failed_alike = type(one.error) is type(other.error) and one.endless == other.endless
     # A count of zero is the same mistake as no count.
     a, b = (
-        {k: v for k, v in r.items() if v != 0} if isinstance(r, Mapping) else r
+        {k: v for k, v in r.items() if not same(v, 0.0)} if isinstance(r, Mapping) else r
         for r in (one.result, other.result)
     )
     return failed_alike and same(a, b)

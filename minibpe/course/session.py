@@ -1,45 +1,59 @@
 """What one learner has passed, and which hints they have seen, since the kernel started."""
 
+import sys
 from collections import Counter
 from html import escape
 from typing import Any
 
+from minibpe.course.exercise import Exercise, same
 from minibpe.course.registry import all_exercises, find
 from minibpe.course.verdict import Verdict, prose
 from minibpe.display import style
 from minibpe.display.style import Picture, tag
 from minibpe.errors import MinibpeError
 
+# What a cell can end by saying about the answers that it used.
+_WAITING = "Using the reference for {} until your answer passes its check."
+_TOO_SLOW = "Using the reference for {}: your answer is right, but would take too many steps here."
+_CHANGED = "You have changed {} since it passed. Run its check again: until then `my` is unchanged."
+
 
 class Session:
     def __init__(self) -> None:
         self.my: Any = _Answers(self)
         self._passed: dict[str, Any] = {}
+        self._given: dict[str, Any] = {}  # the answers as they were checked, right or wrong
+        self._defined: dict[str, Any] = {}  # what the notebook had under each name at its check
+        self._too_slow: set[str] = set()
         self._hints_seen: Counter[str] = Counter()
-        self._standing_in: set[str] = set()
+        self._notes: dict[str, set[str]] = {}
         self._checked: set[str] = set()  # chapters
         self._last_checked: str | None = None
         self._checking: str | None = None
 
     def check(self, name: str, answer: Any, seed: int = 0) -> Verdict:
         """Try an answer. Once it passes, `my` uses it in place of the reference."""
-        exercise = find(name)
-        self._last_checked = self._checking = name
+        exercise = self._find(name)
+        name = self._last_checked = self._checking = exercise.name
+        self._given[name], self._defined[name] = answer, _notebook().get(name)
+        self._too_slow.discard(name)
         self._checked.add(exercise.chapter)
         self._passed.pop(name, None)
         try:
             if callable(answer) and answer is exercise.reference:
                 return Verdict(name, "not attempted", "That is the reference. Write your own.")
             verdict = exercise.judge(answer, seed)
+            if verdict.outcome == "passed" and verdict.diagnosis:
+                self._too_slow.add(name)
+            elif verdict.outcome == "passed":
+                self._passed[name] = exercise.for_later_cells(answer)
         finally:
             self._checking = None
-        if verdict.outcome == "passed":
-            self._passed[name] = answer
         return verdict
 
     def hint(self, name: str | None = None) -> Picture:
         """One more hint each time, for the named exercise or for the one checked last."""
-        exercise = find(name or self._last_checked)
+        exercise = self._find(name)
         self._hints_seen[exercise.name] += 1
         shown = exercise.hints[: self._hints_seen[exercise.name]]
         lines = [f"Hint {n} of {len(exercise.hints)}: {hint}" for n, hint in enumerate(shown, 1)]
@@ -52,7 +66,7 @@ class Session:
 
     def solution(self, name: str | None = None) -> Picture:
         """The answer and the reason for it, for the named exercise or the one checked last."""
-        exercise = find(name or self._last_checked)
+        exercise = self._find(name)
         code = tag("pre", escape(exercise.source), "margin:6px 0;background-color:transparent")
         return Picture(
             style.callout(code + prose(exercise.why)), f"{exercise.source}\n\n{exercise.why}"
@@ -62,31 +76,53 @@ class Session:
         if name == self._checking:
             raise MinibpeError(f"my.{name} cannot be part of the answer to {name}")
         if name in self._passed:
+            then = self._defined[name]
+            if (now := _notebook().get(name, then)) is not then and not same(now, then):
+                self._note(_CHANGED, name)
             return self._passed[name]
-        reference = find(name).reference
-        self._announce(name)
-        return reference
+        exercise = find(name)
+        # An earlier chapter's exercise has no check here, so there is nothing to wait for.
+        earlier = self._checked and exercise.chapter not in self._checked
+        if self._checking is None and not earlier:
+            self._note(_TOO_SLOW if name in self._too_slow else _WAITING, name)
+        return exercise.reference
 
-    def _announce(self, name: str) -> None:
-        """Have the cell end with one line that lists the references it used."""
+    def _find(self, name: object) -> Exercise:
+        """Without its quotes, a name arrives as the learner's function or value."""
+        if name is None:
+            return find(self._last_checked)
+        if isinstance(name, str) and name in all_exercises():
+            return find(name)
+        if (own := getattr(name, "__name__", None)) in all_exercises():
+            return find(own)
+        # Every unfilled value is the same `...`, so the one checked last comes first.
+        held = self._given | _notebook()
+        names = (n for n in [self._last_checked, *all_exercises()] if n and held.get(n) is name)
+        return find(next(names, name))
+
+    def _note(self, note: str, name: str) -> None:
+        """Have the cell end with one line for each kind of note, however often `my` is used."""
         from IPython import get_ipython
 
-        # An earlier chapter's exercise has no check here, so there is nothing to wait for.
-        earlier = self._checked and find(name).chapter not in self._checked
-        if self._checking is None and not earlier and (shell := get_ipython()):
-            if not self._standing_in:
-                shell.events.register("post_run_cell", self._say_what_stood_in)
-            self._standing_in.add(name)
+        if shell := get_ipython():
+            if not self._notes:
+                shell.events.register("post_run_cell", self._show_notes)
+            self._notes.setdefault(note, set()).add(name)
 
-    def _say_what_stood_in(self, _result: object) -> None:
+    def _show_notes(self, _result: object) -> None:
         from IPython import get_ipython
         from IPython.display import display
 
-        get_ipython().events.unregister("post_run_cell", self._say_what_stood_in)
-        names = ", ".join(f"`{name}`" for name in sorted(self._standing_in))
-        self._standing_in.clear()
-        note = f"Using the reference for {names} until your answer passes its check."
-        display(Picture(tag("div", style.quiet(prose(note))), note))  # type: ignore[no-untyped-call]
+        get_ipython().events.unregister("post_run_cell", self._show_notes)
+        notes, self._notes = self._notes, {}
+        for note, names in notes.items():
+            text = note.format(", ".join(f"`{name}`" for name in sorted(names)))
+            display(Picture(tag("div", style.quiet(prose(text))), text))  # type: ignore[no-untyped-call]
+
+
+def _notebook() -> dict[str, Any]:
+    """The names that the learner's cells have defined."""
+    return vars(sys.modules["__main__"])
 
 
 class _Answers:

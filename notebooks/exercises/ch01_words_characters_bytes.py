@@ -5,7 +5,7 @@ import regex
 
 from minibpe.course.registry import Chapter
 
-from .inputs import SIGNS, letters
+from .inputs import SIGNS, letters, many_words
 
 chapter = Chapter("01_words_characters_bytes")
 
@@ -34,6 +34,8 @@ def _is_a_commonest_set(result: set[str], words: list[str], size: int) -> bool:
 @chapter.function(
     case=lambda random, size: (_words(random, size), random.randint(1, size)),
     accept=_is_a_commonest_set,
+    large=lambda: [(many_words(), 400)],
+    if_slow="Count all the words in one pass, with a `Counter`, and sort them once.",
     hints=[
         "`Counter(words)` counts each word, and its `most_common(n)` gives the top n.",
         "`most_common` gives (word, count) pairs. Keep the words only, in a set.",
@@ -63,6 +65,8 @@ def build_vocabulary(words: list[str], size: int) -> set[str]:
         _words(random, size),
         set(random.sample(WORDS[: size + 1], (size + 1) // 2)),
     ),
+    large=lambda: [(many_words(), set(many_words()[:400]))],
+    if_slow="Go through the words once, and look each one up in the set.",
     hints=[
         "Count the words for which `word not in vocabulary`. A word that comes twice counts twice.",
         "Divide that count by `len(words)`.",

@@ -6,7 +6,7 @@ from random import Random
 from minibpe.algorithms import wordpiece
 from minibpe.course.registry import Chapter, References
 
-from .inputs import growing_merges, letters, word_counts
+from .inputs import MARKS, growing_merges, letters, many_pairs, word_counts
 
 chapter = Chapter("02_character_bpe")
 my = References()
@@ -34,6 +34,9 @@ def _count_with(pairs_of: Callable[[Word], list[Pair]]) -> Callable[[Corpus], Co
 
 @chapter.function(
     case=lambda random, size: ({_pieces(random, size): random.randint(1, 5) for _ in range(size)},),
+    always=[({("a", mark): 1 for mark in MARKS},)],
+    large=lambda: [(dict.fromkeys(many_pairs(), 2),)],
+    if_slow="Go through the corpus once, and add to the counts as you meet each pair.",
     hints=[
         "Loop over `corpus.items()`. `pairwise(word)` gives the neighbours in one word.",
         "Start from `counts = Counter()`, and add the word's frequency, not 1, for each pair.",
@@ -83,6 +86,7 @@ def _merge_losing_the_end(word: Word, pair: Pair) -> Word:
         (("ba", "b"), ("a", "b")),
         (("ab", "a", "b"), ("ab", "a")),
         (("a", "bc"), ("ab", "c")),
+        *((("a", mark, "a", "b"), ("a", mark)) for mark in MARKS),
     ],
     hints=[
         "Walk along the word with a `while` loop and a position, and collect pieces in a list.",
@@ -148,6 +152,7 @@ def _learn_without_stopping(corpus: Corpus, how_many: int) -> list[Pair]:
 
 @chapter.function(
     case=lambda random, size: (_corpus(random, size), random.randint(1, size + 1)),
+    always=[({("a", mark, "b"): 1}, 2) for mark in MARKS],
     accept=_is_greedy,
     hints=[
         "Each round has three steps: count the pairs, pick the commonest, rewrite the corpus.",
@@ -201,6 +206,8 @@ def _longest_match(word: str, merges: list[Pair]) -> Word:
 def _prediction_fault(pieces: list[str]) -> str | None:
     if "".join(pieces) != "newest":
         return "The pieces should spell `newest` when they are joined."
+    if "" in pieces:
+        return "A piece is never empty."
     if tuple(pieces) == apply_merges("newest", CLASSIC_MERGES):
         return None
     if unmade := [p for p in pieces if len(p) > 1 and p not in map("".join, CLASSIC_MERGES)]:
@@ -230,8 +237,9 @@ chapter.value(
     why="Replaying the merges in order cuts a word exactly as training would have cut it.",
     mistakes=[
         (
-            "This starts from the string. Start from its characters: `tuple(word)`.",
-            lambda word, merges: tuple(word) if merges else word,
+            "Nothing merges. Check that you start from `tuple(word)`, not from the string, "
+            "and that you keep what `my.merge_pair` returns.",
+            lambda word, merges: tuple(word),
         ),
         ("This takes the longest match; BPE replays merges in order.", _longest_match),
         (

@@ -1,4 +1,5 @@
 import codecs
+from functools import cache
 from itertools import islice, pairwise
 from random import Random
 
@@ -53,6 +54,8 @@ def _chunks_fault(chunks: list[str]) -> str | None:
         return "Type a real space where the pictures show `␣`."
     if "".join(chunks) != text:
         return f"The chunks should join to `{text}`, with its spaces. Nothing is dropped."
+    if "" in chunks:
+        return "A chunk is never empty."
     if chunks == regex.findall(PATTERNS["gpt2"], text):
         return None
     if any(chunk.endswith(" ") for chunk in chunks):
@@ -111,6 +114,25 @@ def _ranks(random: Random, size: int, alphabet: str) -> Ranks:
     return {piece: rank for rank, piece in enumerate(singles + merged)}
 
 
+@cache
+def _real_sized_ranks() -> Ranks:
+    """As many as GPT-4o has, with the two merges that matter at the very end."""
+    ranks = {b"a": 0, b"b": 1, b"c": 2, b"bc": 199_996, b"ab": 199_997}
+    ranks.update({b"%d" % rank: rank for rank in range(3, 199_996)})
+    return ranks
+
+
+def _low_ranks(ranks: Ranks) -> Ranks:
+    return {piece: ranks[piece] for piece in (b"a", b"b", b"c")} if len(ranks) > 999 else ranks
+
+
+_HIGH_RANKS = (
+    "This misses merges with a high rank, and GPT-4o's go up to 199,997. "
+    'If your search for the lowest starts from a large number, use `float("inf")`.'
+)
+_WHOLE_TABLE = "Look each pair up in `ranks`. Do not go through the whole table."
+
+
 def _leftmost_first(data: bytes, ranks: Ranks) -> tuple[bytes, ...]:
     return bpe.encode(byte_pieces(data), bpe.by_rank(dict.fromkeys(ranks, 0)))
 
@@ -121,7 +143,10 @@ def _leftmost_first(data: bytes, ranks: Ranks) -> tuple[bytes, ...]:
         (b"abc", {b"a": 0, b"b": 1, b"c": 2, b"bc": 3, b"ab": 4}),
         (b"aaa", {b"a": 0, b"aa": 1}),
         (b"abc", {b"a": 0, b"b": 1, b"c": 2, b"bc": 3, b"abc": 4}),
+        (" é".encode(), {b" ": 0, b"\xa9": 1, b"\xc3": 2, b" \xc3": 3}),
     ],
+    large=lambda: [(b"abc", _real_sized_ranks())],
+    if_slow=_WHOLE_TABLE,
     hints=[
         "In each round, list the pairs of neighbours `(a, b)` for which `a + b in ranks`.",
         "If the list is empty, you are done. "
@@ -142,9 +167,11 @@ def _leftmost_first(data: bytes, ranks: Ranks) -> tuple[bytes, ...]:
             ),
         ),
         (
-            "Nothing merges. `ranks` is keyed by the joined piece, `a + b`, not by the pair.",
+            "Nothing merges. Check that you look up the joined piece, `a + b`, not the pair, "
+            "and that you keep the result of each merge.",
             lambda data, ranks: byte_pieces(data),
         ),
+        (_HIGH_RANKS, lambda data, ranks: my.merge_by_rank(data, _low_ranks(ranks))),
         (
             "These are the ids. Return the pieces for now.",
             lambda data, ranks: tuple(ranks[piece] for piece in my.merge_by_rank(data, ranks)),
@@ -170,12 +197,18 @@ def _text_pattern_ranks(random: Random, size: int) -> tuple[str, str, Ranks]:
 @chapter.function(
     case=_text_pattern_ranks,
     always=[("a a", r"\S+| ", {b" ": 0, b"a": 1, b"a ": 2})],
+    large=lambda: [("abc", r"\S+| ", _real_sized_ranks())],
+    if_slow=_WHOLE_TABLE,
     hints=[
         '`regex.findall(pattern, text)` gives the chunks, and `chunk.encode("utf-8")` their bytes.',
         "Run `my.merge_by_rank` on each chunk's bytes. A piece's id is `ranks[piece]`.",
     ],
     why="Split, turn into bytes, merge, look up. A piece's rank is also its id.",
     mistakes=[
+        (
+            _HIGH_RANKS,
+            lambda text, pattern, ranks: my.encode_text(text, pattern, _low_ranks(ranks)),
+        ),
         (
             "This merges across the whole text. "
             "Split it with the pattern first, and merge in each chunk.",

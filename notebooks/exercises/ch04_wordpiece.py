@@ -1,6 +1,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from itertools import product
 from random import Random
 
 import regex
@@ -8,7 +9,7 @@ import regex
 from minibpe.algorithms import wordpiece
 from minibpe.course.registry import Chapter, References
 
-from .inputs import letters, word_counts
+from .inputs import filler, letters, word_counts
 
 chapter = Chapter("04_wordpiece")
 my = References()
@@ -62,6 +63,8 @@ def _total(corpus: Corpus, piece: str) -> int:
     case=lambda random, size: (
         {wordpiece.spell(w): n for w, n in word_counts(random, size).items()},
     ),
+    large=lambda: [({wordpiece.spell("".join(w)): 2 for w in product("ab", repeat=7)},)],
+    if_slow="Count the pairs once and the pieces once, before you work out any score.",
     hints=[
         "You need two tables: `my.count_pairs(corpus)`, and a count of single pieces.",
         "Count pieces as you counted pairs: add the word's frequency for each piece in the word.",
@@ -122,7 +125,14 @@ def _match_with(
 
 @chapter.function(
     case=_word_and_vocabulary,
-    always=[("ab", {"a"}), ("ab", {"a", "##b"}), ("ab", {"a", "##b", "ab"})],
+    always=[
+        ("ab", {"a"}),
+        ("ab", {"a", "##b"}),
+        ("ab", {"a", "##b", "ab"}),
+        ("telecommunications", {"t", "telecommunications"}),
+    ],
+    large=lambda: [("aba", {"ab", "##a", *filler(60_000)})],
+    if_slow="Look each start of the word up in the set. Do not go through the whole vocabulary.",
     hints=[
         "Keep a `start`. Try `word[start:end]` with `end` going down from `len(word)`.",
         'When `start > 0`, put `"##"` in front before you look the piece up.',
@@ -149,7 +159,10 @@ def _match_with(
             ),
         ),
     ],
-    if_endless='When no piece fits, `start` does not move. Return `["[UNK]"]` then.',
+    if_endless=(
+        "Check that every pass through each loop gets nearer to its end, "
+        'and that you return `["[UNK]"]` when no piece fits.'
+    ),
 )
 def longest_match(word: str, vocabulary: set[str]) -> list[str]:
     pieces = []
@@ -207,6 +220,7 @@ def _words_of(text: str) -> list[str]:
     case=lambda random, size: (
         "".join(random.choices([*"aBÉñ,.!'—  \n", "Go", "2", "...", *"€_🐋ßﬁ"], k=size + 1)),
     ),
+    always=[("l’an",), ("«й»",), ("が、a。",), ("a\tb\xa0c",)],
     hints=[
         'After `unicodedata.normalize("NFD", text)`, keep a character unless its category '
         'is `"Mn"`.',

@@ -14,10 +14,16 @@ Model = dict[str, float]
 Path = tuple[str, ...]
 
 TOO_MANY_PATHS = (
-    "This word has over a billion paths, so listing them cannot finish. "
+    "This is right on short words, but a long one has too many paths to try them all. "
     "Keep one result for each position, and build it from those of earlier positions."
 )
-_LONG_WORD = ("a" * 45, {"a": 0.3, "aa": 0.5, "aaa": 0.2})
+_SEASHORE = dict.fromkeys("seahor", 0.05) | {"sea": 0.1, "shore": 0.04, "seashore": 0.01}
+
+
+def _long_words() -> list[tuple[str, Model]]:
+    """The first stops an answer that lists every set of cuts while they still fit in memory."""
+    runs = {"a": 0.3, "aa": 0.5, "aaa": 0.2}
+    return [("a" * 18, runs), ("a" * 45, runs), ("seashore" * 10, _SEASHORE)]
 
 
 def _model(random: Random, size: int) -> Model:
@@ -62,6 +68,9 @@ def path_probability(path: Path, model: Model) -> float:
 
 @chapter.function(
     case=_word_and_model,
+    always=[("seashore", _SEASHORE)],
+    large=lambda: [("a" * 8 + "b" * 8, {"a": 0.4, "b": 0.4, "ab": 0.2})],
+    if_slow="Go on only from a piece that is in the model, rather than try every set of cuts.",
     accept=lambda paths, word, model: (
         isinstance(paths, list) and sorted(paths) == sorted(my.all_paths(word, model))
     ),
@@ -106,7 +115,7 @@ def _is_a_best_path(path: Path, word: str, model: Model) -> bool:
 @chapter.function(
     case=_word_and_model,
     always=[
-        _LONG_WORD,
+        ("seashore", _SEASHORE),
         ("ab", {"a": 0.5, "b": 0.4, "ab": 0.1}),
         ("aba", {"a": 0.1, "b": 0.1, "ab": 0.2, "ba": 0.6}),
     ],
@@ -133,7 +142,9 @@ def _is_a_best_path(path: Path, word: str, model: Model) -> bool:
             ),
         ),
     ],
-    if_endless=TOO_MANY_PATHS,
+    large=_long_words,
+    if_slow=TOO_MANY_PATHS,
+    must_be_quick=True,
 )
 def best_path(word: str, model: Model) -> Path:
     best: list[tuple[float, Path]] = [(1.0, ())]
@@ -169,6 +180,7 @@ def _same_but_for_zeros(counts: Model, words: dict[str, int], model: Model) -> b
 
 @chapter.function(
     case=lambda random, size: (word_counts(random, min(size, 4), "ab"), _model(random, size)),
+    always=[({"seashore": 1}, _SEASHORE)],
     accept=_same_but_for_zeros,
     hints=[
         "For each word, list `my.all_paths` and add up their probabilities. Call that `total`.",
@@ -211,7 +223,7 @@ def expected_counts(words: dict[str, int], model: Model) -> dict[str, float]:
 
 @chapter.function(
     case=_word_and_model,
-    always=[_LONG_WORD],
+    always=[("seashore", _SEASHORE)],
     stretch=True,
     hints=[
         "Start from `best_path`, and forget the paths.",
@@ -226,7 +238,9 @@ def expected_counts(words: dict[str, int], model: Model) -> dict[str, float]:
             lambda word, model: path_probability(best_path(word, model), model),
         ),
     ],
-    if_endless=TOO_MANY_PATHS,
+    large=_long_words,
+    if_slow=TOO_MANY_PATHS,
+    must_be_quick=True,
 )
 def word_probability(word: str, model: Model) -> float:
     total = [1.0]

@@ -4,10 +4,7 @@ from random import Random
 from minibpe.course.registry import Chapter, References
 from minibpe.data.loading import load
 
-from .inputs import (
-    growing_merges,
-    letters,
-)
+from .inputs import filler, growing_merges, letters
 
 chapter = Chapter("06_sentencepiece")
 my = References()
@@ -47,7 +44,14 @@ def _text_and_scores(random: Random, size: int) -> tuple[str, dict[str, float]]:
 
 @chapter.function(
     case=_text_and_scores,
-    always=[("abc", {"bc": -1.0, "ab": -2.0}), ("aaa", {"aa": -1.0})],
+    always=[
+        ("abc", {"bc": -1.0, "ab": -2.0}),
+        ("aaa", {"aa": -1.0}),
+        ("a\n▁▁", {"▁▁": -1.0}),
+        ("▁▁", {"▁▁": -1e9}),  # Mistral's own score
+    ],
+    large=lambda: [("abc", {"bc": -1.0, **dict.fromkeys(filler(60_000), -2.0)})],
+    if_slow="Look each pair up in `scores`. Do not go through the whole table.",
     hints=[
         "Start from `list(text)`. In each round, list the positions `i` at which `pieces[i] + "
         "pieces[i + 1]` has a score.",
@@ -66,6 +70,13 @@ def _text_and_scores(random: Random, size: int) -> tuple[str, dict[str, float]]:
         (
             "This merges from the left. Take the best score, wherever it is.",
             lambda text, scores: my.merge_by_score(text, dict.fromkeys(scores, 0)),
+        ),
+        (
+            "This misses a merge with a very low score, such as Mistral gives to runs of spaces. "
+            'If your search for the highest starts from a low number, use `float("-inf")`.',
+            lambda text, scores: my.merge_by_score(
+                text, {p: s for p, s in scores.items() if s > -1e9}
+            ),
         ),
     ],
 )

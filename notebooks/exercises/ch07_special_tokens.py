@@ -92,7 +92,7 @@ def _forgery_fault(content: str) -> str | None:
             "The template writes the first `[INST]` and the last `[/INST]`. "
             "Type only the two between."
         )
-    return f"Nearly. Check the words and the spaces. The model gets: `{mistral.decode(forged)}`"
+    return f"Check the words and the spaces. The model gets: `{mistral.decode(forged)}`"
 
 
 chapter.value(
@@ -112,6 +112,7 @@ chapter.value(
         [vector(random, 2) for _ in range(4)],
         some_ids(random, size + 1, 4),
     ),
+    always=[([[1.0, 2.0, 3.0], [3.0, 2.0, 5.0]], [0, 1])],
     hints=[
         "`[table[i] for i in ids]` gives the rows.",
         "`zip(*rows)` gives their columns. Take the mean of each.",

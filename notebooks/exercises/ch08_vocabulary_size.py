@@ -2,7 +2,7 @@ from collections import Counter
 
 from minibpe.course.registry import Chapter, References
 
-from .inputs import SIGNS, letters, some_ids
+from .inputs import SIGNS, CountedId, letters, some_ids
 
 chapter = Chapter("08_vocabulary_size")
 my = References()
@@ -40,6 +40,8 @@ def table_parameters(vocab_size: int, width: int, tied: bool) -> int:
         size + 2,
         random.randint(1, 3),
     ),
+    large=lambda: [([CountedId(number % 600) for number in range(1000)], 700, 2)],
+    if_slow="Count all the ids in one pass, with a `Counter`.",
     hints=[
         "A `Counter` gives 0 for an id that it never saw.",
         "Go through `range(vocab_size)`, not through the counter.",
@@ -63,6 +65,8 @@ def rare_share(ids: list[int], vocab_size: int, times: int) -> float:
 
 @chapter.function(
     case=lambda random, size: (random.randint(1, 3 * size),),
+    large=lambda: [(4000,)],
+    if_slow="Add up how many looks each token takes. Do not count them one by one.",
     hints=[
         "The first token looks at 1 token, the second at 2, and so on.",
         "1 + 2 + ... + n is n(n + 1) / 2. Use `//` to get an int.",

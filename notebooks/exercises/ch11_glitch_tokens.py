@@ -70,6 +70,7 @@ def _table_and_untrained(random: Random, size: int) -> tuple[list[list[float]], 
 
 @chapter.function(
     case=_table_and_untrained,
+    always=[([[1.0, 2.0, 3.0], [2.0, 1.0, -1.0], [4.0, 1.0, 1.0], [1.0, -3.0, 2.0]], [0, 1, 3])],
     accept=lambda result, *given: all(
         math.isclose(a, b, abs_tol=1e-9)
         for a, b in zip(result, my.untrained_distances(*given), strict=True)
@@ -108,12 +109,12 @@ def _fragment_fault(text: str) -> str | None:
         )
     if (distance := gpt2_excerpt().distances[ids[0]]) >= 0.4:
         return f"Its distance is {distance:.2f}. Find one below 0.4."
+    if not regex.fullmatch(" [A-Za-z][a-z]+", text):
+        return "That is a suspect, but not the start of an ordinary word, with its space in front."
     longer = [other for other in containing(gpt2, ids[0]) if gpt2.decode([other]).startswith(text)]
     # A fragment's occurrences went to a longer token, which is therefore much better trained.
-    if not regex.fullmatch(" [A-Za-z][a-z]+", text) or not any(
-        gpt2_excerpt().distances[longer] > distance + 0.03
-    ):
-        return "That is a suspect, but not the start of a word that is better trained than itself."
+    if not any(gpt2_excerpt().distances[longer] > distance + 0.03):
+        return "That is a suspect, but no longer token that starts with it is much better trained."
     return None
 
 

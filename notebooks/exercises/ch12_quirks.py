@@ -20,6 +20,7 @@ def _prompt_and_vocabulary(random: Random, size: int) -> tuple[list[str], list[s
 
 @chapter.function(
     case=_prompt_and_vocabulary,
+    always=[(["a", "."], ["(", ".", ".(", "a"])],
     hints=[
         "`pieces[:-1]` is the shorter prompt, and `pieces[-1]` is what was taken off.",
         "Keep the vocabulary's pieces for which `startswith` is true.",
@@ -55,6 +56,7 @@ def heal_prompt(pieces: list[str], vocabulary: list[str]) -> tuple[list[str], li
         letters(random, size + 2, "ab#"),
         random.choice(["##", "#a", "a#a", "##b"]),
     ),
+    always=[("Yes.\nUser", "\nUser:")],
     hints=[
         "If `stop in text`, return the text before it, and `True`.",
         "Otherwise try each start of `stop`, longest first: `text.endswith(stop[:n])`. "
@@ -172,6 +174,7 @@ def _mask_case(random: Random, size: int) -> tuple[str, list[str], list[str]]:
 
 @chapter.function(
     case=_mask_case,
+    always=[("", ["a.b"], ["(", ".", "a", "a."])],
     stretch=True,
     hints=[
         "After a piece, the output would be `written + piece`.",

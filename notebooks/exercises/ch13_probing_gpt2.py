@@ -3,7 +3,7 @@ from random import Random
 
 from minibpe.course.registry import Chapter, References
 
-from .inputs import letters, some_ids, vector
+from .inputs import filler, letters, some_ids, vector
 
 chapter = Chapter("13_probing_gpt2")
 my = References()
@@ -12,6 +12,8 @@ my = References()
 @chapter.function(
     case=lambda random, size: (vector(random, size + 1),),
     always=[([1000.0, 999.0],), ([-1000.0, 1000.0],), ([1000.0, -1000.0],)],
+    large=lambda: [(vector(Random(0), 1000),)],
+    if_slow="Work out the largest logit and the total once each, not again for every logit.",
     hints=[
         "Take `math.exp` of each, and divide by the sum of the results.",
         "First subtract `max(logits)` from each. That changes no ratio.",
@@ -51,6 +53,9 @@ def _chances(random: Random, size: int) -> tuple[dict[str, float], str]:
 
 @chapter.function(
     case=_chances,
+    always=[({"a": 0.5, "ab": 0.25, "abc": 0.25}, "ab")],
+    large=lambda: [(dict.fromkeys(filler(1000), 0.001), "")],
+    if_slow="Work out the total once, not again for every piece.",
     hints=[
         "Keep the pieces that start with `removed`.",
         "Divide each probability by the sum of those that you kept.",
@@ -84,6 +89,7 @@ def _predictions(random: Random, size: int) -> tuple[list[list[float]], list[int
 
 @chapter.function(
     case=_predictions,
+    large=lambda: [([[0.875, 0.125]] * 400, [1] * 400)],
     hints=[
         "Row 0 predicts `ids[1]`, so pair the rows with `ids[1:]`.",
         "Take the mean of `-math.log2(row[next_id])`.",
@@ -101,6 +107,14 @@ def _predictions(random: Random, size: int) -> tuple[list[list[float]], list[int
         (
             "There is one prediction fewer than there are ids. Divide by that.",
             lambda rows, ids: my.mean_surprise(rows, ids) * (len(ids) - 1) / len(ids),
+        ),
+        (
+            "Over a long text, the product of the probabilities is too small for a float. "
+            "Add up their logarithms.",
+            lambda rows, ids: (
+                -math.log2(math.prod(row[i] for row, i in zip(rows, ids[1:], strict=False)))
+                / (len(ids) - 1)
+            ),
         ),
     ],
 )

@@ -69,6 +69,8 @@ def _bytes_and_entropies(random: Random, size: int) -> tuple[bytes, list[float],
 
 @chapter.function(
     case=_bytes_and_entropies,
+    always=[("aé".encode(), [1.0, 1.0, 4.0], 3.0)],
+    large=lambda: [(b"ab" * 2000, [4.0] * 4000, 3.0)],
     hints=[
         "List the positions where a patch starts: 0, and each `i` with `entropies[i] > threshold`.",
         "Add `len(data)` at the end, and slice between neighbours with `pairwise`.",

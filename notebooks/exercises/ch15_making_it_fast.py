@@ -4,7 +4,7 @@ from random import Random
 
 from minibpe.course.registry import Chapter, References
 
-from .inputs import letters, word_counts
+from .inputs import letters, many_pairs, many_words, word_counts
 
 chapter = Chapter("15_making_it_fast")
 my = References()
@@ -42,6 +42,7 @@ def _before_and_after(random: Random, size: int) -> tuple[Word, Word, int]:
 
 @chapter.function(
     case=_before_and_after,
+    always=[((" a", "b", "ab"), (" ab", "ab"), 1)],
     accept=lambda result, *given: (
         {k: n for k, n in result.items() if n} == my.count_changes(*given)
     ),
@@ -69,6 +70,8 @@ def count_changes(old: Word, new: Word, frequency: int) -> dict[Pair, int]:
 
 @chapter.function(
     case=lambda random, size: ([tuple(word) for word in word_counts(random, size + 1, "ab")],),
+    large=lambda: [(many_pairs(),)],
+    if_slow="Go through the words once, and file each pair as you meet it.",
     hints=[
         "`enumerate(words)` gives each word with its number.",
         "`index.setdefault(pair, set()).add(number)` files it.",
@@ -97,6 +100,8 @@ def index_pairs(words: list[Word]) -> dict[Pair, set[int]]:
 
 @chapter.function(
     case=lambda random, size: ([letters(random, 2, "ab") for _ in range(2 * size)],),
+    large=lambda: [(many_words(),)],
+    if_slow="Keep the chunks that you have seen in a set. A list is searched from its start.",
     hints=["Each distinct chunk misses exactly once.", "So the misses are `len(set(chunks))`."],
     why="The long tail has a bright side: a few chunks make up most of any text.",
     mistakes=[

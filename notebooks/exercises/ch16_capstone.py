@@ -47,6 +47,7 @@ def _curve(random: Random, size: int) -> tuple[dict[int, int], float]:
 
 @chapter.function(
     case=_curve,
+    always=[({8192: 3_000_000, 16_384: 2_000_000}, 0.05)],
     hints=[
         "The limit is `min(tokens.values()) * (1 + tolerance)`.",
         "Take the `min` of the sizes whose count is at most that.",

@@ -1,9 +1,13 @@
 """Generated inputs that several chapters' checks use."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, product
 from random import Random
+from string import ascii_lowercase
 
 SIGNS = "ab é水🐈"
+# A real word may hold any of these, so none can be a separator, or go unescaped into a pattern.
+MARKS = "!\"'(),-.:;?"
 
 
 def letters(random: Random, longest: int, alphabet: str = "abc", shortest: int = 1) -> str:
@@ -42,3 +46,35 @@ def some_ids(random: Random, longest: int, vocab_size: int = 9, shortest: int = 
 
 def vector(random: Random, length: int) -> list[float]:
     return [float(random.choice([-3, -2, -1, 1, 2, 3, 4])) for _ in range(length)]
+
+
+class Counted:
+    """Mixed into a type, it makes each `==` a step, so that a check sees the cost of a search."""
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return super().__hash__()
+
+
+class CountedWord(Counted, str):
+    pass
+
+
+class CountedId(Counted, int):
+    pass
+
+
+def many_words() -> list[str]:
+    return [CountedWord(f"w{number % 600}") for number in range(1000)]
+
+
+def many_pairs() -> list[tuple[str, ...]]:
+    """Four hundred words of two pieces, no two alike."""
+    return list(product(ascii_lowercase[:20], repeat=2))
+
+
+def filler(count: int) -> Iterator[str]:
+    """Pieces that give a vocabulary its real size, and fit no word."""
+    return map(str, range(count))

@@ -1,7 +1,9 @@
 """How an answer is judged, and what its verdict says."""
 
+import numpy as np
 import pytest
 
+from minibpe.course.exercise import STILL_RUNNING, same
 from minibpe.course.registry import find
 from minibpe.course.session import Session
 
@@ -61,3 +63,23 @@ def test_a_broken_answer_is_a_verdict_not_a_traceback(answer, expected):
 def test_what_an_answer_returns_stays_text():
     html = Session().check("look_up", lambda ids, table: "<script>")._repr_html_()
     assert "<script>" not in html and "&lt;script&gt;" in html
+
+
+def test_an_endless_loop_is_shown_by_its_line():
+    def look_up(ids, table):
+        while ids:
+            print(ids)
+
+    evidence = dict(find("look_up").judge(look_up).evidence)
+    assert evidence["Came out"] == STILL_RUNNING
+    assert evidence["Stopped at"] in ("while ids:", "print(ids)")
+    assert evidence["It printed"].count("\n") == 4
+
+
+def test_rounding_near_zero_is_no_fault():
+    assert same(0.1 + 0.2 - 0.3, 0.0) and not same(1e-6, 0.0) and not same(2e-20, 1e-20)
+
+
+def test_a_dict_of_arrays_is_a_verdict_not_a_traceback():
+    verdict = find("index_pairs").judge(lambda words: {("a", "b"): np.array([0, 1])})
+    assert verdict.outcome == "wrong"

@@ -1,6 +1,9 @@
 """`my`, hints and solutions."""
 
+import nbformat
+import numpy as np
 import pytest
+from nbclient import NotebookClient
 
 from minibpe import MinibpeError
 from minibpe.course.registry import find
@@ -35,3 +38,73 @@ def test_hints_come_one_at_a_time_and_then_the_solution():
     assert session.solution().text.startswith("def look_up(")
     with pytest.raises(MinibpeError, match="Did you mean 'look_up'"):
         session.hint("lookup")
+
+
+def test_a_dict_serves_as_a_counter_and_an_array_as_a_list():
+    session = Session()
+    count_pairs, add_chunks = find("count_pairs").reference, find("add_chunks").reference
+    session.check("count_pairs", lambda corpus: dict(count_pairs(corpus)))
+    session.check("add_chunks", lambda a, b: np.array(add_chunks(a, b)))
+    session.check("level_lengths", (2, 4))
+    assert session.my.count_pairs is not count_pairs and session.my.add_chunks is not add_chunks
+    assert session.my.count_pairs({("o", "x"): 2}).most_common(1) == [(("o", "x"), 2)]
+    assert session.my.add_chunks([999], b=[1]) == [1, 0]
+    assert session.my.level_lengths == [2, 4]
+
+
+LOOK_UP = "def look_up(ids, table):\n    return ''.join(table[i] for i in ids)"
+CELLS = {
+    "start": "from minibpe.course import check, hint, my, solution",
+    "defined": LOOK_UP,
+    "checked": 'check("look_up", look_up)',
+    "used": "my.look_up([1], {1: 'a'})",
+    "redefined": LOOK_UP.replace("    return", "    display('seen')\n    return"),
+    "used when stale": "my.look_up([1], {1: 'a'})",
+    "checked again": 'check("look_up", look_up)',
+    "used again": "my.look_up([1], {1: 'a'})",
+    "wrong": "def look_up(ids, table):\n    display('seen')\n    return table[-1]",
+    "checked when wrong": 'check("look_up", look_up)',
+    "hint for a function": "hint(look_up)",
+    "hint for a value": "falsely_cheap = 'Finnish'\nhint(falsely_cheap)",
+    "two unfilled": "t5_twins = heavy_symbol = ...\ncheck('t5_twins', t5_twins);",
+    "solution for a stub": "solution(t5_twins)",
+    "slow": "def hit_rate(c):\n    return sum(x in c[:i] for i, x in enumerate(c)) / len(c)\n"
+    "check('hit_rate', hit_rate)",
+    "used when slow": "my.hit_rate is hit_rate",
+}
+
+
+@pytest.fixture(scope="module")
+def shown():
+    """What each cell shows, in a real kernel."""
+    cells = [nbformat.v4.new_code_cell(source) for source in CELLS.values()]
+    notebook = NotebookClient(nbformat.v4.new_notebook(cells=cells), allow_errors=True).execute()
+    return {
+        label: [output.get("data", {}).get("text/plain", str(output)) for output in cell.outputs]
+        for label, cell in zip(CELLS, notebook.cells, strict=True)
+    }
+
+
+def test_a_changed_answer_asks_for_its_check(shown):
+    assert shown["used"] == ["'a'"]
+    result, note = shown["used when stale"]
+    assert result == "'a'" and "changed `look_up`" in note and "Run its check again" in note
+    assert shown["used again"] == ["'seen'", "'a'"]
+
+
+def test_what_an_answer_displays_stays_inside_the_verdict(shown):
+    (right,), (wrong,) = shown["checked again"], shown["checked when wrong"]
+    assert right.startswith("✓ Passed")
+    assert "It printed: 'seen'" in wrong and "KeyError: -1, at: return table[-1]" in wrong
+
+
+def test_a_name_needs_no_quotes(shown):
+    assert find("look_up").hints[0] in shown["hint for a function"][0]
+    assert find("falsely_cheap").hints[0] in shown["hint for a value"][0]
+    assert shown["solution for a stub"][0].startswith("t5_twins = ")
+
+
+def test_a_slow_answer_passes_but_holds_up_no_later_cell(shown):
+    assert shown["slow"][0].startswith("✓ Passed") and "keep the reference" in shown["slow"][0]
+    is_theirs, note = shown["used when slow"]
+    assert is_theirs == "False" and "right, but would take too many steps" in note

@@ -14,7 +14,6 @@ import unicodedata
 from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, combinations, pairwise
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -460,7 +459,7 @@ def leftover_fragment(text):
 @oracle
 def heal_prompt(healed, pieces, vocabulary):
     *start, last = pieces
-    return healed == (start, [p for p in vocabulary if commonprefix([p, last]) == last])
+    return healed == (start, [p for p in vocabulary if regex.match(regex.escape(last), p)])
 
 
 @oracle

@@ -35,7 +35,7 @@ TEXTS = [
 
 
 def inputs(name):
-    return find(name).cases(0)
+    return [*find(name).cases(0), *find(name).large()]
 
 
 def caught(name, function, arguments):
