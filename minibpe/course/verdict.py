@@ -1,12 +1,15 @@
 """The outcome of a check, and how it looks."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import zip_longest
 from typing import Literal
 
 import regex
 
 from minibpe.display import style
+from minibpe.display.pieces import readable
 from minibpe.display.style import tag
 
 Outcome = Literal["not attempted", "wrong", "passed"]
@@ -47,6 +50,26 @@ class Verdict:
             offer = f'Stuck? Run `hint("{self.name}")` or `solution("{self.name}")` in a new cell.'
             html += tag("div", style.quiet(prose(offer)))
         return style.callout(html, colour)
+
+
+def compare_ids(
+    yours: Sequence[int], theirs: Sequence[int], piece: Callable[[int], str | bytes]
+) -> str:
+    """The verdict of a chapter's proof: "identical", or the place where the two lists part.
+
+    >>> print(compare_ids([97, 98], [97, 99, 100], chr))
+    DIFFERENT from position 1
+        yours:  b (98)
+        theirs: c (99)  d (100)
+    """
+    at = next((at for at, (a, b) in enumerate(zip_longest(yours, theirs)) if a != b), None)
+    if at is None:
+        return "identical"
+    mine, real = (
+        "  ".join(f"{readable(piece(id))} ({id})" for id in ids[at : at + 3]) or "nothing more"
+        for ids in (yours, theirs)
+    )
+    return f"DIFFERENT from position {at}\n    yours:  {mine}\n    theirs: {real}"
 
 
 def prose(text: str) -> str:
