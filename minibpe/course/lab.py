@@ -4,8 +4,12 @@ import os
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from minibpe.course.notebooks import chapters
+
+# Folders that must mean the same to a kernel, which starts in its notebook's folder.
+_FOLDERS = ["HF_HOME", "HF_HUB_CACHE", "TIKTOKEN_CACHE_DIR", "XDG_CACHE_HOME"]
 
 
 def lab_arguments(folder: Path, options: Sequence[str]) -> list[str]:
@@ -37,4 +41,17 @@ def open_lab(folder: Path, options: Sequence[str] = ()) -> None:
 
     # So that `minibpe` and `hf` are found in Lab's terminal, though no environment was activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    LabApp.launch_instance(argv=lab_arguments(folder, options))  # type: ignore[no-untyped-call]
+    for name in filter(os.environ.get, _FOLDERS):
+        os.environ[name] = str(Path(os.path.expandvars(os.environ[name])).expanduser().absolute())
+    server = LabApp.initialize_server(argv=lab_arguments(folder, options))  # type: ignore[no-untyped-call]
+    server.web_app.settings["page_config_hook"] = _without_news_prompt
+    if terminals := server.web_app.settings.get("terminal_manager"):
+        # Jupyter would start a terminal where this command was typed, and not in the course.
+        create = terminals.create
+        terminals.create = lambda cwd="", **rest: create(cwd=Path(server.root_dir, cwd), **rest)
+    server.start()
+
+
+def _without_news_prompt(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    disabled = [*page["disabledExtensions"], "@jupyterlab/apputils-extension:announcements"]
+    return page | {"disabledExtensions": disabled}

@@ -53,15 +53,19 @@ def copy_course(folder: Path, solutions: bool = False) -> Copied:
 
 
 def _write_answer_key(folder: Path) -> Copied:
-    targets = {chapter: folder / chapter.name for chapter in chapters()}
-    if any(map(os.path.lexists, targets.values())):
+    keys = {
+        folder / chapter.name: json.dumps(
+            answer_key(chapter), ensure_ascii=False, indent=1
+        ).encode()
+        for chapter in chapters()
+    }
+    if any(os.path.lexists(path) and _found(path) != _checksum(key) for path, key in keys.items()):
         raise MinibpeError(
             f"{folder} already has chapters. Give the answer key a folder of its own."
         )
-    for chapter, target in targets.items():
-        key = json.dumps(answer_key(chapter), ensure_ascii=False, indent=1)
-        write_atomically(target, key.encode())
-    return Copied(list(targets.values()), [], [])
+    for target, key in keys.items():
+        write_atomically(target, key)
+    return Copied(list(keys), [], [])
 
 
 def _write_chapters(folder: Path) -> Copied:
@@ -69,23 +73,24 @@ def _write_chapters(folder: Path) -> Copied:
     copied = Copied([], [], [])
     for chapter in chapters():
         target, content = folder / chapter.name, chapter.read_bytes()
-        checksum = _checksum(content)
-        superseded = given.get(chapter.name, checksum) != checksum
-        untouched = (
-            superseded
-            and target.is_file()
-            and _checksum(target.read_bytes()) == given[chapter.name]
-        )
-        if untouched or not os.path.lexists(target):
+        checksum, found = _checksum(content), _found(target)
+        superseded = checksum not in (found, given.get(chapter.name, checksum))
+        if not os.path.lexists(target) or (superseded and found == given[chapter.name]):
             write_atomically(target, content)
-            given[chapter.name] = checksum
+            found = checksum
             copied.written.append(target)
         else:
             copied.kept.append(target)
             copied.outdated.extend([target] * superseded)
-    if copied.written:
-        write_atomically(folder / RECORD, json.dumps(given, indent=1).encode())
+        # At once, and also for a chapter that an interrupted run wrote and did not record.
+        if found == checksum != given.get(chapter.name):
+            given[chapter.name] = checksum
+            write_atomically(folder / RECORD, json.dumps(given, indent=1).encode())
     return copied
+
+
+def _found(path: Path) -> str | None:
+    return _checksum(path.read_bytes()) if path.is_file() and os.access(path, os.R_OK) else None
 
 
 def _given(folder: Path) -> dict[str, str]:

@@ -3,9 +3,11 @@ import json
 import pytest
 
 from minibpe.cli import main
+from minibpe.course import notebooks
 from minibpe.course.lab import lab_arguments
 from minibpe.course.notebooks import chapters
 from minibpe.course.save_hook import WIDGET_VIEW, before_save
+from tests import lab
 
 
 def test_init_copies_every_chapter(tmp_path):
@@ -44,6 +46,26 @@ def test_a_newer_course_renews_only_the_chapters_that_were_never_changed(
     assert "newer versions of 00_a." in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("options", [[], ["--solutions"]])
+@pytest.mark.parametrize("writes", [3, 4])
+def test_an_interrupted_init_is_finished_by_the_next(tmp_path, monkeypatch, options, writes):
+    write, allowed = notebooks.write_atomically, iter(range(1, writes))
+
+    def interrupted(*arguments):
+        write(*arguments)
+        if not next(allowed, None):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(notebooks, "write_atomically", interrupted)
+        assert main(["init", str(tmp_path / "twice"), *options]) == 130
+    contents = []
+    for folder in tmp_path / "twice", tmp_path / "once":
+        assert main(["init", str(folder), *options]) == 0
+        contents.append({path.name: path.read_bytes() for path in folder.iterdir()})
+    assert contents[0] == contents[1]
+
+
 def test_the_answer_key_is_not_mixed_into_a_learners_folder(tmp_path, capsys):
     (tmp_path / chapters()[1].name).write_bytes(b"my work")
     assert main(["init", str(tmp_path), "--solutions"]) == 1
@@ -66,6 +88,31 @@ def test_a_file_in_the_way_is_named(tmp_path, capsys):
 def test_lab_listens_on_loopback_unless_told_otherwise(tmp_path):
     assert "--ServerApp.ip=127.0.0.1" in lab_arguments(tmp_path, ["--port", "8890"])
     assert not [a for a in lab_arguments(tmp_path, ["--ip=::1"]) if "127.0.0.1" in a]
+
+
+@pytest.fixture(scope="module")
+def first_start(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch, lab.chromium() as browser:
+        patch.setenv("HF_HOME", "models")
+        with lab.serve(home) as address:
+            yield lab.Tab(browser, address), home.resolve()
+
+
+def test_labs_terminal_starts_in_the_course_and_finds_the_models(first_start):
+    tab, home = first_start
+    tab.page.evaluate("void window.jupyterapp.commands.execute('terminal:create-new', {cwd: ''})")
+    tab.page.locator(".xterm-screen").click()
+    tab.page.wait_for_function("window.jupyterapp.shell.currentWidget.content._isReady")
+    tab.page.keyboard.type(f'echo "$PWD $HF_HOME" > {home}/minibpe-course/seen.txt; exit\n')
+    tab.page.wait_for_selector(".xterm-screen", state="detached")
+    seen = (home / "minibpe-course/seen.txt").read_text().split()
+    assert seen == [str(home / "minibpe-course"), str(home / "models")]
+
+
+def test_the_first_start_asks_nothing_about_news(first_start):
+    tab, _ = first_start
+    assert tab.page.get_by_text("Jupyter news").count() == 0
 
 
 def test_the_save_hook_leaves_other_widgets_alone():
