@@ -56,15 +56,8 @@ class _Commands:
 
 def _add_course_commands(commands: _Commands) -> None:
     def add_folder(command: argparse.ArgumentParser) -> None:
-        default = Path("minibpe-course")
-        command.add_argument(
-            "folder",
-            metavar="DIR",
-            nargs="?",
-            type=Path,
-            default=default,
-            help="default: %(default)s",
-        )
+        default = f"default: {course.DEFAULT_FOLDER}"
+        command.add_argument("folder", metavar="DIR", nargs="?", type=Path, help=default)
 
     summary = "Open the course in JupyterLab. Options after DIR go to JupyterLab."
     add_folder(commands.add(course.lab, summary, "", "my-course --port=8890 --no-browser"))
@@ -108,7 +101,7 @@ def _add_course_commands(commands: _Commands) -> None:
         metavar="SECONDS",
         type=float,
         default=30,
-        help="for each exercise; default: %(default)s",
+        help="of computing or sleeping, for each statement and check; default: %(default)s",
     )
     grade.add_argument(
         "--memory-limit", metavar="MB", type=int, default=2000, help="default: %(default)s"

@@ -1,17 +1,18 @@
 """The commands for taking the course and for teaching it."""
 
-import os
+import re
 import secrets
 from argparse import Namespace
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from minibpe.course.lab import open_lab
-from minibpe.course.notebooks import chapters, copy_course
+from minibpe.course.notebooks import RECORD, chapters, copy_course
 from minibpe.display.escaping import for_terminal
 from minibpe.display.style import count
 from minibpe.errors import MinibpeError, number_between, whole_number
 from minibpe.files import require_folder_of, write_atomically
+
+DEFAULT_FOLDER = Path("minibpe-course")
 
 
 def _copy(folder: Path, solutions: bool = False) -> None:
@@ -31,19 +32,36 @@ def init(arguments: Namespace) -> None:
 
 
 def lab(arguments: Namespace) -> None:
-    _copy(arguments.folder)
-    open_lab(arguments.folder, arguments.for_lab)
+    _copy(folder := arguments.folder or DEFAULT_FOLDER)
+    open_lab(folder, arguments.for_lab)
 
 
 def progress(arguments: Namespace) -> None:
     from minibpe.course.grading import marking, reports, runner, submissions
 
-    if not (notebooks := submissions.notebooks_in(arguments.folder)):
-        raise MinibpeError(
-            f"{arguments.folder} holds no notebooks. Give the folder of your course."
-        )
-    marks = marking.mark(notebooks, 0, runner.Limits())
+    folder = arguments.folder or (Path() if Path(RECORD).exists() else DEFAULT_FOLDER)
+    notebooks, copies = submissions.own_notebooks(folder)
+    (marks,) = marking.mark([submissions.Submission(notebooks)], 0, runner.Limits())
     print(reports.feedback(marks, [path.stem for path in chapters()]))
+    for copy in copies:
+        print(for_terminal(f"\nLeft out {copy}, which is another copy of the course."))
+
+
+def _make_room(output: Path, feedback: Path, handed_in: Path) -> None:
+    """Refuse now what could not be written after the marking, or must not be."""
+    from minibpe.course.grading.submissions import notebooks_in
+
+    require_folder_of(output)
+    if output.exists() and not output.is_file():
+        raise MinibpeError(f"Cannot write {output}: it is not a file. Choose another --output.")
+    if output.exists() and output.resolve().is_relative_to(handed_in.resolve()):
+        with output.open("rb") as file:
+            if not re.match(rb"learner,.*total,possible,problems", file.readline(1 << 16)):
+                raise MinibpeError(f"{output} was handed in. Choose another --output.")
+    if feedback.exists() and (not feedback.is_dir() or notebooks_in(feedback)):
+        raise MinibpeError(f"{feedback} is in the way of the feedback. Choose another --output.")
+    feedback.mkdir(exist_ok=True)
+    require_folder_of(feedback / "learner.txt")
 
 
 def grade(arguments: Namespace) -> None:
@@ -52,26 +70,20 @@ def grade(arguments: Namespace) -> None:
     output: Path = arguments.output
     if output.suffix.lower() != ".csv":
         raise MinibpeError(f"--output must name a .csv file, not {output}.")
-    require_folder_of(output)
     feedback = output.with_name(f"{output.stem}-feedback")
     chosen = marking.resolve_chapters(arguments.chapters)
     seconds = number_between("--time-limit", arguments.time_limit, 1)
     limits = runner.Limits(seconds, whole_number("--memory-limit", arguments.memory_limit, 200))
     seed = secrets.randbelow(10**6) + 1 if arguments.seed is None else arguments.seed
     learners, strays = submissions.find_learners(arguments.folder, ignore=feedback)
+    _make_room(output, feedback, arguments.folder)
 
     print(f"Marking {count(len(learners), 'learner')} with --seed {seed}.", flush=True)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(min(cores or 1, 8)) as pool:
-        results = pool.map(
-            lambda paths: marking.mark(paths, seed, limits, chosen), learners.values()
-        )
-        marks = dict(zip(learners, results, strict=True))
+    marks = dict(zip(learners, marking.mark(learners.values(), seed, limits, chosen), strict=True))
     chosen = chosen or set().union(*(one.chapters for one in marks.values()))
     names = marking.exercises_of(chosen)
 
     write_atomically(output, reports.spreadsheet(marks, names).encode())
-    feedback.mkdir(exist_ok=True)
     for name, one in zip(reports.file_names(marks), marks.values(), strict=True):
         write_atomically(feedback / name, (reports.feedback(one, chosen) + "\n").encode())
     print(f"Chapters counted: {', '.join(sorted(chosen)) or 'none'}\n")

@@ -3,14 +3,20 @@
 import csv
 import io
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
 from contextlib import redirect_stdout
+from pathlib import Path
 
+import psutil
 import pytest
 
 from minibpe.cli import main
 from minibpe.course.grading import marking, reports, runner
-from minibpe.course.grading.answers import Answers
-from minibpe.course.grading.submissions import find_learners
+from minibpe.course.grading.submissions import Submission
 from minibpe.course.notebooks import answer_key, chapters, exercise_of
 from minibpe.course.registry import find
 
@@ -89,8 +95,8 @@ CLASS = {
         ["count_pairs"],
         "",
     ),
-    "endless": (count_pairs("while True: pass"), ["count_pairs"], "endless loop"),
-    "asleep": (count_pairs("import time; time.sleep(999)"), ["count_pairs"], "ran for over 8 s"),
+    "endless": (count_pairs("while True:\n        pass"), ["count_pairs"], "endless loop"),
+    "asleep": (count_pairs("import time; time.sleep(999)"), ["count_pairs"], "ran for over 4 s"),
     "crash": (count_pairs("import os; os._exit(3)"), ["count_pairs"], "exit code 3"),
     "greedy": (
         count_pairs("x = b'x' * (700 << 20); import time; time.sleep(5)"),
@@ -121,7 +127,7 @@ def graded(tmp_path_factory):
                     str(folder),
                     "--output",
                     str(output),
-                    "--time-limit=8",
+                    "--time-limit=4",
                     "--memory-limit=500",
                 ]
             )
@@ -153,36 +159,21 @@ def test_the_summary_and_the_feedback_name_the_misconception(graded):
         diagnosis in summary and "count_pairs" in summary.split("Hardest first")[1].splitlines()[1]
     )
     assert diagnosis in (feedback / "unweighted.txt").read_text(encoding="utf-8")
+    assert "No answer was found" not in (feedback / "perfect.txt").read_text(encoding="utf-8")
+    typo = (feedback / "typo.txt").read_text(encoding="utf-8").split("Wrong: count_pairs")[1]
+    assert typo.count("SyntaxError") == 1 and "at: return (" in typo
     assert len(list(feedback.iterdir())) == len(CLASS)
 
 
 @pytest.mark.parametrize("chapter", chapters(), ids=lambda path: path.stem)
 def test_the_answer_key_gets_full_marks_and_the_blank_chapter_none(chapter, tmp_path):
-    assert (Answers(chapter).chapters, Answers(chapter).attempted) == ({chapter.stem}, [])
     (tmp_path / "key.ipynb").write_text(json.dumps(answer_key(chapter)), encoding="utf-8")
-    marks = marking.mark([tmp_path / "key.ipynb"], 12345, runner.Limits(seconds=120))
+    both = [Submission([chapter]), Submission([tmp_path / "key.ipynb"])]
+    blank, marks = marking.mark(both, 12345, runner.Limits())
+    assert blank == marking.Marks(chapters={chapter.stem})
     assert [
         marks.verdict(n) for n in marking.exercises_of([chapter.stem]) if not marks.passed(n)
     ] == []
-
-
-def test_a_platforms_download(tmp_path):
-    owners = {
-        "learnera_1001_555001_02_character_bpe.ipynb": "learnera",
-        "learnera_LATE_1001_555002_03_byte_level_bpe-1.ipynb": "learnera",
-        "learnerb_1002_555003_Untitled.ipynb": "learnerb (1002)",
-        "learnerb_1003_555004_Untitled.ipynb": "learnerb (1003)",
-        "Learner C_77_assignsubmission_file_lab.ipynb": "Learner C",
-        "Lab 1_learnerd_attempt_2026-01-31-10-00-00_lab.ipynb": "learnerd",
-        "123-456 - Learner E - Jan 31, 2026 1000 AM - lab.ipynb": "Learner E",
-        "learner_f-02_character_bpe (1).ipynb": "learner_f",
-        "learner_02.ipynb": "learner_02",
-    }
-    for name in [*owners, "index.html"]:
-        (tmp_path / name).touch()
-    learners, strays = find_learners(tmp_path, ignore=tmp_path / "feedback")
-    assert {path.name: who for who, paths in learners.items() for path in paths} == owners
-    assert strays == ["index.html"]
 
 
 def test_chapters_can_be_chosen(tmp_path, capsys):
@@ -196,11 +187,14 @@ def test_chapters_can_be_chosen(tmp_path, capsys):
 
 
 def test_feedback_files_stay_in_their_folder_and_apart():
-    assert reports.file_names(["../a", "A", "a", "con"]) == [
+    assert reports.file_names(["../a", "A", "a", "con", "प्रिया", "é", "e\u0301"]) == [
         "___a.txt",
         "A.txt",
         "a-2.txt",
         "con-2.txt",
+        "प्रिया.txt",
+        "é.txt",
+        "é-2.txt",
     ]
 
 
@@ -210,3 +204,107 @@ def test_progress(tmp_path, capsys):
     assert main(["progress", str(tmp_path)]) == 0
     shown = " ".join(capsys.readouterr().out.split())
     assert "02_character_bpe x+++++ 5 of 6" in shown and "00_start_here . 0 of 1" in shown
+
+
+def test_progress_leaves_out_an_answer_key(tmp_path, monkeypatch, capsys):
+    two = chapters()[:2]
+    for module in "course.notebooks", "course.grading.submissions":
+        monkeypatch.setattr(f"minibpe.{module}.chapters", lambda: two)
+    main(["init", str(tmp_path / "mine")])
+    for key in "key", "mine/key":
+        main(["init", str(tmp_path / key), "--solutions"])
+    monkeypatch.chdir(tmp_path / "mine")
+    for folder in [".."], []:
+        capsys.readouterr()
+        assert main(["progress", *folder]) == 0
+        shown = " ".join(capsys.readouterr().out.split())
+        assert "Passed 0 of" in shown and "key, which is another copy" in shown
+    assert main(["progress", "key"]) == 0
+    assert "00_start_here + 1 of 1" in " ".join(capsys.readouterr().out.split())
+    main(["init", str(tmp_path / "theirs")])
+    assert main(["progress", ".."]) == 1 and "several copies" in capsys.readouterr().err
+
+
+def test_an_unreadable_folder_costs_only_its_owner(tmp_path, monkeypatch):
+    for learner in "locked", "open":
+        (tmp_path / learner).mkdir()
+        (tmp_path / learner / "a.ipynb").write_text(notebook(), encoding="utf-8")
+
+    def refusing(function):  # as root, `chmod` would refuse nothing
+        def refuse(path, *rest, **more):
+            if "locked" in Path(str(path)).parts[-2 if function is stat else -1 :][:1]:
+                raise PermissionError(13, "Permission denied", str(path))
+            return function(path, *rest, **more)
+
+        return refuse
+
+    stat = os.stat
+    for owner, name in (os, "scandir"), (os, "stat"), (Path, "open"):
+        monkeypatch.setattr(owner, name, refusing(getattr(owner, name)))
+    assert main(["grade", str(tmp_path), "--output", str(tmp_path / "g.csv")]) == 0
+    locked, other = csv.DictReader(io.StringIO((tmp_path / "g.csv").read_text(encoding="utf-8")))
+    assert "Permission denied" in locked["problems"] and other["total"] == "6"
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ("class/a/data.csv", "was handed in"),
+        ("link.csv", "was handed in"),
+        ("folder.csv", "not a file"),
+        ("class/b.csv", "in the way"),
+        ("taken.csv", "in the way"),
+        ("nowhere/g.csv", "Make the folder"),
+    ],
+)
+def test_a_bad_output_is_refused_before_the_marking(tmp_path, capsys, output, words):
+    for folder in "class/a", "class/b-feedback", "folder.csv":
+        (tmp_path / folder).mkdir(parents=True)
+    files = ["class/a/a.ipynb", "class/a/data.csv", "class/b-feedback/b.ipynb", "taken-feedback"]
+    for name in files:
+        (tmp_path / name).write_bytes(b"mine")
+    (tmp_path / "link.csv").symlink_to(tmp_path / files[0])
+    assert main(["grade", str(tmp_path / "class"), "--output", str(tmp_path / output)]) == 1
+    shown = capsys.readouterr()
+    assert words in shown.err and "Marking" not in shown.out
+    assert {(tmp_path / name).read_bytes() for name in files} == {b"mine"}
+
+
+def start_grading(folder, then, *options):
+    """The command and its worker, once that has reached `then`, in a right answer's cell."""
+    (folder / "class").mkdir()
+    announce = f"import os, time\nopen({str(folder / 'pid')!r}, 'w').write(str(os.getpid()))"
+    content = notebook(newest_pieces=f"{announce}\nnewest_pieces = {then} or ['new', 'est']")
+    (folder / "class/a.ipynb").write_text(content, encoding="utf-8")
+    command = subprocess.Popen(
+        [sys.executable, "-m", "minibpe", "grade", "class", "--output=g.csv", *options],
+        cwd=folder,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not ((folder / "pid").exists() and (pid := (folder / "pid").read_text())):
+        assert command.poll() is None
+        time.sleep(0.05)
+    return command, int(pid)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends signals")
+@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM"])
+def test_an_interrupt_ends_the_workers_and_writes_no_marks(tmp_path, how):
+    command, worker = start_grading(tmp_path, "time.sleep(100)", "--time-limit=200")
+    os.killpg(command.pid, signal.SIGINT) if how == "Ctrl-C" else command.terminate()
+    assert command.wait(60) == 130
+    assert not psutil.pid_exists(worker) and not (tmp_path / "g.csv").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends signals")
+def test_time_in_which_the_machine_ran_nothing_is_not_charged(tmp_path):
+    waits = f"next(0 for _ in iter(int, 1) if os.path.exists({str(tmp_path / 'go')!r}))"
+    command, _ = start_grading(tmp_path, waits, "--time-limit=2")
+    os.killpg(command.pid, signal.SIGSTOP)
+    time.sleep(2.5)
+    os.killpg(command.pid, signal.SIGCONT)
+    time.sleep(0.3)
+    (tmp_path / "go").touch()
+    assert command.wait() == 0
+    assert (tmp_path / "g.csv").read_text(encoding="utf-8").endswith(",6,6,\n")

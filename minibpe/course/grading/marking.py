@@ -1,16 +1,25 @@
 """From notebooks to marks."""
 
+import json
+import os
+import signal
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import nbformat
+
 from minibpe.course.exercise import STILL_RUNNING
 from minibpe.course.grading import runner
-from minibpe.course.grading.answers import Answers
+from minibpe.course.grading.submissions import Submission
 from minibpe.course.notebooks import chapters
 from minibpe.course.registry import all_exercises
 from minibpe.course.verdict import Verdict
 from minibpe.errors import MinibpeError
+from minibpe.files import read_bytes
+
+MAX_FILE = 64 << 20
 
 
 @dataclass
@@ -44,23 +53,77 @@ def exercises_of(chosen: Collection[str]) -> list[str]:
 
 
 def mark(
-    notebooks: list[Path], seed: int, limits: runner.Limits, only: Collection[str] = ()
+    submissions: Collection[Submission],
+    seed: int,
+    limits: runner.Limits,
+    only: Collection[str] = (),
+) -> list[Marks]:
+    """Several notebooks run at once. Ctrl-C and SIGTERM end them all."""
+    wanted = exercises_of(only) if only else list(all_exercises())
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    pool = ThreadPoolExecutor(min(cores or 1, 8))
+    on_sigterm = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        started = [
+            [pool.submit(_mark_notebook, path, one, wanted, seed, limits) for path in one.notebooks]
+            for one in submissions
+        ]
+        return [
+            _best(submission, [future.result() for future in futures])
+            for submission, futures in zip(submissions, started, strict=True)
+        ]
+    except BaseException:
+        limits.interrupted.set()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+        signal.signal(signal.SIGTERM, on_sigterm)
+
+
+def _mark_notebook(
+    path: Path, submission: Submission, wanted: list[str], seed: int, limits: runner.Limits
 ) -> Marks:
-    marks = Marks(problems=[] if notebooks else ["no notebook was handed in"])
-    for path in notebooks:
-        try:
-            answers = Answers(path)
-        except MinibpeError as error:
-            marks.problems.append(f"{path.name}: {error}")
-            continue
-        if not answers.chapters:
-            marks.problems.append(f"{path.name}: it has none of the course's exercises")
-        marks.chapters |= answers.chapters
-        wanted = exercises_of(only) if only else all_exercises()
-        names = [name for name in answers.attempted if name in wanted and not marks.passed(name)]
-        verdicts, problems = runner.run(path, names, seed, limits)
-        marks.problems += problems + [f"{v.name} {why}" for v in verdicts if (why := _problem(v))]
-        marks.verdicts |= {v.name: v for v in verdicts if v.outcome != "not attempted"}
+    try:
+        cells = _code_cells(path)
+        beside = [] if path.parent == submission.shared_folder else _files_beside(path, cells)
+        handed_in, verdicts = runner.run(cells, beside, wanted, seed, limits)
+    except (MinibpeError, OSError) as error:
+        return Marks(problems=[f"{path.name}: {error}"])
+    problems = [] if handed_in else [f"{path.name}: it has none of the course's exercises"]
+    tried = {v.name: v for v in verdicts if v.outcome != "not attempted"}
+    return Marks(tried, set(handed_in), problems)
+
+
+def _code_cells(path: Path) -> list[str]:
+    if path.is_fifo():  # opening one waits for a writer
+        raise MinibpeError("it is not a notebook")
+    content = read_bytes(path, MAX_FILE)
+    try:
+        # Unlike `nbformat.reads`, this does not complain of flaws that Jupyter overlooks.
+        notebook = nbformat.v4.to_notebook({"metadata": {}} | json.loads(content))  # type: ignore[no-untyped-call]
+        return ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        raise MinibpeError("it is cut off, or is not a notebook") from None
+
+
+def _files_beside(notebook: Path, cells: list[str]) -> list[Path]:
+    """The learner's modules, and any other file that their code names."""
+    code = "\n".join(cells)
+    files = [
+        path for path in notebook.parent.iterdir() if path.suffix == ".py" or path.name in code
+    ]
+    return [path for path in files if path.is_file() and path.stat().st_size <= MAX_FILE]
+
+
+def _best(submission: Submission, notebooks: list[Marks]) -> Marks:
+    marks = Marks(problems=submission.problems + ["no notebook was handed in"] * (not notebooks))
+    for one in notebooks:
+        marks.verdicts |= {name: v for name, v in one.verdicts.items() if not marks.passed(name)}
+        marks.chapters |= one.chapters
+        marks.problems += one.problems
+    marks.problems += [
+        f"{name} {why}" for name, v in marks.verdicts.items() if (why := _problem(v))
+    ]
     return marks
 
 
@@ -71,4 +134,6 @@ def _problem(verdict: Verdict) -> str:
         return "has an endless loop, or is far too slow"
     if any(value.startswith("MemoryError") for value in evidence.values()):
         return "ran out of memory"
-    return f"fails with {evidence['Error'][:120]}" if "Error" in evidence else ""
+    if "Error" in evidence:
+        return f"fails with {evidence['Error'][:160]}"
+    return evidence.get("Stopped", "")

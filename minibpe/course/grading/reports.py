@@ -1,8 +1,10 @@
 """Marks as a spreadsheet, a summary for the instructor, and feedback for a learner."""
 
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+
+import regex
 
 from minibpe.course.grading.marking import Marks, exercises_of
 from minibpe.course.registry import find
@@ -67,6 +69,9 @@ def feedback(marks: Marks, chapters: Collection[str]) -> str:
         *(f"Problem: {problem}" for problem in marks.problems),
         *wrong,
     ]
+    begun = {find(name).chapter for name in marks.verdicts}
+    if skipped := [name for name in left if find(name).chapter in begun]:
+        parts.append(f"No answer was found, or it still gives `...`: {', '.join(skipped)}.")
     parts += [f"Next to try: {left[0]}, in {find(left[0]).chapter}."] if left else []
     return for_terminal("\n\n".join(parts))
 
@@ -75,9 +80,11 @@ def file_names(learners: Iterable[str]) -> list[str]:
     """A safe file name for each learner, distinct even where capitals do not count."""
     taken: dict[str, str] = {}
     for learner in learners:
-        stem = name = re.sub(r"[^\w -]", "_", learner).strip()[:60] or "_"
+        stem = name = (
+            regex.sub(r"[^\w -]", "_", unicodedata.normalize("NFC", learner)).strip()[:60] or "_"
+        )
         number = 1
-        while name.casefold() in taken or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
+        while name.casefold() in taken or regex.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
             name = f"{stem}-{(number := number + 1)}"
         taken[name.casefold()] = name + ".txt"
     return list(taken.values())

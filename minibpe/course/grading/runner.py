@@ -1,4 +1,4 @@
-"""Running a copy of one notebook in a process and a folder of its own, within limits."""
+"""Running one notebook's cells in a process and a folder of their own, within limits."""
 
 import json
 import os
@@ -6,83 +6,93 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
+from typing import Any
 
 import psutil
 
 from minibpe.course.verdict import Verdict
+from minibpe.errors import MinibpeError
 
-# After this many exercises have hung or crashed, the rest of the notebook is given up.
-MAX_FAILURES = 3
+_POLL_SECONDS = 0.1
+_SECONDS_TO_START = 60
+_ENVIRONMENT = {"TQDM_DISABLE": "1", "MPLBACKEND": "agg", "HF_HUB_OFFLINE": "1"}
+_ENVIRONMENT |= {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
 class Limits:
-    seconds: float = 30  # for each exercise
+    seconds: float = 30  # for each statement and each check
     megabytes: int = 2000
+    interrupted: Event = field(default_factory=Event)
 
 
 def run(
-    notebook: Path, names: list[str], seed: int, limits: Limits
-) -> tuple[list[Verdict], list[str]]:
-    """A verdict for each name, and what went wrong with the process. It goes on after a crash."""
-    verdicts: list[Verdict] = []
-    problems: list[str] = []
-    while remaining := names[len(verdicts) :]:
-        if len(problems) == MAX_FAILURES:
-            problems.append(f"not run: {', '.join(remaining)}")
-            verdicts += [
-                Verdict(name, "wrong", "Not run, after earlier failures.") for name in remaining
-            ]
-            break
-        finished, ending = _run_once(notebook, remaining, seed, limits)
-        verdicts += finished
-        if len(finished) < len(remaining):
-            problems.append(f"{remaining[len(finished)]} {ending}")
-            verdicts.append(Verdict(remaining[len(finished)], "wrong", f"It {ending}."))
-    return verdicts, problems
+    cells: list[str], files: list[Path], wanted: Iterable[str], seed: int, limits: Limits
+) -> tuple[list[str], list[Verdict]]:
+    """The chapters and the verdicts. After a hang or a crash it starts again without that step."""
+    job = {"cells": cells, "wanted": [*wanted], "seed": seed, "megabytes": limits.megabytes}
+    stopped: dict[int, str] = {}
+    while True:
+        last, ending = _run_once(job | {"stopped": [*stopped.items()]}, files, limits)
+        if isinstance(last, dict):
+            return last["chapters"], [Verdict(**verdict) for verdict in last["verdicts"]]
+        if last is None or last in stopped:
+            raise MinibpeError(f"it could not be marked, as it {ending}")
+        stopped[last] = ending
 
 
-def _run_once(
-    notebook: Path, names: list[str], seed: int, limits: Limits
-) -> tuple[list[Verdict], str]:
+def _run_once(job: dict[str, Any], files: list[Path], limits: Limits) -> tuple[Any, str]:
+    """The last thing that the worker logged, and how it ended."""
     with tempfile.TemporaryDirectory(prefix="minibpe-", ignore_cleanup_errors=True) as temporary:
-        copy, results, work = (Path(temporary, name) for name in ("copy.ipynb", "results", "work"))
-        shutil.copyfile(notebook, copy)
-        results.touch()
+        job_file, log, work = (Path(temporary, name) for name in ("job", "log", "work"))
+        job_file.write_text(json.dumps(job), encoding="utf-8")
+        log.touch()
         work.mkdir()
-        arguments = [copy, results, seed, limits.megabytes << 20, *names]
+        for file in files:
+            with suppress(OSError):  # an answer that needs it will say so
+                shutil.copyfile(file, work / file.name)
         process = subprocess.Popen(
-            [sys.executable, "-m", "minibpe.course.grading.worker", *map(str, arguments)],
+            [sys.executable, "-P", "-m", "minibpe.course.grading.worker", job_file, log],
             cwd=work,
-            env=os.environ | {"TQDM_DISABLE": "1", "MPLBACKEND": "agg"},
+            # A mark must not depend on the models or the settings that this machine has.
+            env=os.environ | _ENVIRONMENT | {"HF_HUB_CACHE": temporary, "IPYTHONDIR": temporary},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        ending = _watch(process, results, limits)
-        return _read(results, names), ending
+        ending = _watch(process, log, limits)
+        whole_lines = log.read_bytes().split(b"\n")[:-1]
+        return json.loads(whole_lines[-1]) if whole_lines else None, ending
 
 
-def _watch(process: "subprocess.Popen[bytes]", results: Path, limits: Limits) -> str:
+def _watch(process: "subprocess.Popen[bytes]", log: Path, limits: Limits) -> str:
+    """A step is charged for computing and for sleeping, but not for waiting its turn at a core."""
     family: set[psutil.Process] = set()
-    written, since = 0, time.monotonic()
+    logged, computed, charged = 0, 0.0, 0.0
     try:
-        while True:
+        while not limits.interrupted.is_set():
             with suppress(subprocess.TimeoutExpired):
-                return f"crashed Python (exit code {process.wait(0.1)})"
+                return f"crashed Python (exit code {process.wait(_POLL_SECONDS)})"
             with suppress(psutil.Error, OSError):
                 worker = psutil.Process(process.pid)
                 family |= (alive := {worker, *worker.children(recursive=True)})
                 if sum(member.memory_info().rss for member in alive) > limits.megabytes << 20:
                     return f"used over {limits.megabytes} MB of memory"
-                if written != (written := results.stat().st_size):
-                    since = time.monotonic()
-            if time.monotonic() - since > limits.seconds:
-                return f"ran for over {limits.seconds:g} s"
+                before, computed = computed, sum(sum(one.cpu_times()[:4]) for one in alive)
+                if computed > before:
+                    charged += computed - before
+                elif not any(map(_is_waiting_its_turn, alive)):
+                    charged += _POLL_SECONDS
+                if logged != (logged := log.stat().st_size):
+                    charged = 0
+            if charged > (seconds := limits.seconds if logged else _SECONDS_TO_START):
+                return f"ran for over {seconds:g} s"
+        raise KeyboardInterrupt
     finally:
         process.kill()
         for member in family:
@@ -91,9 +101,6 @@ def _watch(process: "subprocess.Popen[bytes]", results: Path, limits: Limits) ->
         process.wait()
 
 
-def _read(results: Path, names: list[str]) -> list[Verdict]:
-    verdicts = []
-    with suppress(OSError, ValueError, TypeError):  # the last line may be cut off
-        for name, line in zip(names, results.read_bytes().splitlines(), strict=False):
-            verdicts.append(Verdict(**json.loads(line) | {"name": name}))
-    return verdicts
+def _is_waiting_its_turn(process: psutil.Process) -> bool:
+    # Other systems call a sleeping process "running" too.
+    return psutil.LINUX and process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)

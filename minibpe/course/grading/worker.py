@@ -1,78 +1,131 @@
-"""The process in which one notebook's answers run. It writes a line for each verdict."""
-
-import __future__
+"""The process in which one notebook runs. It logs each step's number, and then its findings."""
 
 import json
+import os
 import sys
+import traceback
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, cast
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 from minibpe import course
 from minibpe.course.exercise import Exercise
-from minibpe.course.grading.answers import Answers, Statement
+from minibpe.course.grading.plan import Step, plan
 from minibpe.course.registry import find
 from minibpe.course.verdict import Verdict
+from minibpe.data import make_tiktoken_offline
 from minibpe.errors import MinibpeError
 
+# After this many hangs or crashes in one exercise, or in scratch work, the rest of it is left out.
+MAX_STOPS = 3
 _BORROWED = "The reference cannot stand in for your own answer."
+_OUTSIDE = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
+_OUTSIDE |= {"subprocess.Popen", "os.system", "os.forkpty", "os.posix_spawn"}
 
 
-class _OtherReferences:
-    """`my` while one exercise is marked. An unsolved earlier exercise costs nothing here."""
+class _Shell(InteractiveShell):
+    def system(self, cmd: str) -> None:
+        """`!pip install` was meant for the learner's machine."""
 
-    name = ""
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """Nobody is watching, and drawing one is slow."""
+
+
+class _My:
+    """As in the notebook: the learner's answer once it has passed, and the reference until then."""
+
+    def __init__(self) -> None:
+        self.passed: dict[str, Any] = {}
+        self.lent: set[str] = set()
 
     def __getattr__(self, name: str) -> Any:
-        if name == self.name:
-            raise MinibpeError(_BORROWED)
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self.passed:
+            return self.passed[name]
+        self.lent.add(name)
         return find(name).reference
 
 
-def judge(answers: Answers, name: str, seed: int) -> Verdict:
-    """The best verdict among the notebook's answers of that name, the last of them first."""
-    exercise = find(name)
-    course.my.name = name
-    namespace = {"__name__": "__main__", "my": course.my}
-    candidates: list[Any] = []
-    verdicts = []
-    waiting = [s for s in answers.needed_for(name) if not s.unfilled]
-    for last_try in False, True:  # a cell may have been moved above one that it needs
-        failed = []
-        for statement in waiting:
-            if problem := _run(statement, namespace):
-                failed.append(statement)
-                if last_try and name in statement.binds:
-                    verdicts.append(
-                        Verdict(name, "wrong", "Its cell fails.", (("Error", problem),))
-                    )
-            elif name in statement.binds and name in namespace:
-                candidates.append(namespace[name])
-        waiting = failed
-    for answer in reversed(candidates):
-        namespace[name] = answer  # for recursion
-        verdict = exercise.judge(_without_reference(answer, exercise), seed)
+def _start_shell(my: _My) -> Any:
+    silent = dict.fromkeys(["check", "hint", "solution"], lambda *_, **__: None)
+    vars(course).update(silent, my=my)
+    shell = cast(Any, _Shell.instance(config=Config(HistoryManager={"enabled": False})))
+    shell.push({"my": my})
+    shell.run_cell("from __future__ import annotations")  # a lost type alias costs no mark
+    return shell
+
+
+class _Kernel:
+    def __init__(self, seed: int, stopped: dict[Step, str]) -> None:
+        self.verdicts: dict[str, Verdict] = {}
+        self.my = _My()
+        self._seed, self._stopped = seed, stopped
+        self._errors = {step: f"{_first_line(step)} {ending}" for step, ending in stopped.items()}
+        self._stops = Counter(step.exercise for step in stopped if not step.needed)
+        self._shell = _start_shell(self.my)
+
+    def take(self, step: Step) -> None:
+        given_up = self._stops[step.exercise] >= MAX_STOPS and not step.needed
+        if step.exercise in self.my.passed or (given_up and step not in self._stopped):
+            return
+        if step.exercise:
+            verdict = self._judge(step)
+            if verdict.outcome == "passed" or not step.spare:
+                self.verdicts[step.exercise] = self._with_causes(verdict, step)
+        elif step not in self._stopped:
+            self._run(step)
+
+    def _run(self, step: Step) -> None:
+        if step.heavy and "tiktoken" in step.statement.source:
+            make_tiktoken_offline()  # the chapter's own call makes no name, so it was left out
+        result = self._shell.run_cell(step.statement.source, silent=True)
+        if error := result.error_before_exec or result.error_in_exec:
+            self._errors[step] = _describe(error, step)
+
+    def _judge(self, step: Step) -> Verdict:
+        name, exercise = step.exercise, find(step.exercise)
+        if step in self._stopped:
+            return Verdict(name, "wrong", "It was stopped.", (("Stopped", self._stopped[step]),))
+        try:
+            answer = self._shell.ev(step.statement.source)
+            if name in self.my.lent and not callable(exercise.reference):
+                raise MinibpeError(_BORROWED)
+            verdict = exercise.judge(_without_reference(answer, exercise), self._seed)
+        except Exception as error:
+            if step.behind() & self._errors.keys():
+                return Verdict(name, "wrong", "Its cell fails.")
+            if isinstance(error, NameError) and error.name == name:
+                return Verdict(name, "not attempted", "")
+            return Verdict(name, "wrong", "Its check fails.", (("Error", _describe(error, step)),))
         if verdict.outcome == "passed":
-            return verdict
-        verdicts.append(verdict)
-    wrong = (verdict for verdict in verdicts if verdict.outcome == "wrong")
-    return next(wrong, Verdict(name, "not attempted", ""))
+            self.my.passed[name] = answer
+        return verdict
+
+    def _with_causes(self, verdict: Verdict, check: Step) -> Verdict:
+        behind = check.behind() if verdict.outcome == "wrong" else ()
+        causes = dict.fromkeys(error for step, error in self._errors.items() if step in behind)
+        evidence = [*verdict.evidence, *(("Error", cause) for cause in list(causes)[:3])]
+        return replace(verdict, evidence=tuple((label, text[:2000]) for label, text in evidence))
 
 
-def _run(statement: Statement, namespace: dict[str, Any]) -> str:
-    if statement.syntax_error:
-        return statement.syntax_error
-    try:
-        exec(
-            compile(statement.source, "cell", "exec", __future__.annotations.compiler_flag),
-            namespace,
-        )
-    except (Exception, SystemExit) as error:
-        return f"{type(error).__name__}: {error}"[:600]
-    return ""
+def _first_line(step: Step) -> str:
+    return "`" + step.statement.source.strip().partition("\n")[0][:100] + "`"
+
+
+def _describe(error: BaseException, step: Step) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}, at: {(error.text or '').strip()}"
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.line for frame in frames if frame.filename.startswith("<ipython-input")]
+    return f"{type(error).__name__}: {error}, at: {lines[-1] if lines else _first_line(step)}"
 
 
 def _without_reference(answer: Any, exercise: Exercise) -> Any:
@@ -100,21 +153,31 @@ def _without_reference(answer: Any, exercise: Exercise) -> Any:
     return watched
 
 
-def main(notebook: str, results: str, seed: str, memory: str, *names: str) -> None:
+def _stay_inside(event: str, _arguments: Any) -> None:
+    if event in _OUTSIDE:
+        raise PermissionError("a notebook is marked with no network and no other programs")
+
+
+def main(job_file: str, log_file: str) -> None:
+    job = json.loads(Path(job_file).read_bytes())
     # Where there is no such limit, or it is too coarse, the parent process still watches.
     with suppress(ImportError, ValueError, OSError):
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (2 * int(memory),) * 2)
-    vars(course).update(
-        my=_OtherReferences(), **dict.fromkeys(["check", "hint", "solution"], lambda *_, **__: None)
-    )
-    answers = Answers(Path(notebook))
-    with Path(results).open("a", encoding="utf-8") as file:
-        for name in names:
-            verdict = judge(answers, name, int(seed))
-            verdict = replace(verdict, evidence=tuple((a, b[:2000]) for a, b in verdict.evidence))
-            print(json.dumps(asdict(verdict)), file=file, flush=True)
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * job["megabytes"] << 20,) * 2)
+    chapters, steps = plan(job["cells"], job["wanted"])
+    kernel = _Kernel(job["seed"], {steps[number]: ending for number, ending in job["stopped"]})
+    sys.path.append(str(Path.cwd()))
+    sys.addaudithook(_stay_inside)
+    exercises = {step.exercise for step in steps if step.exercise}
+    with Path(log_file).open("a", encoding="utf-8", buffering=1) as log:
+        for number, step in enumerate(steps):
+            if exercises - kernel.my.passed.keys():
+                log.write(f"{number}\n")
+                kernel.take(step)
+        verdicts = [asdict(verdict) for verdict in kernel.verdicts.values()]
+        log.write(json.dumps({"chapters": sorted(chapters), "verdicts": verdicts}) + "\n")
+    os._exit(0)  # without waiting for a learner's threads
 
 
 if __name__ == "__main__":

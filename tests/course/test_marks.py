@@ -1,0 +1,160 @@
+"""What passes in the notebook earns its mark, and a zero has its reason."""
+
+import socket
+
+import nbformat
+import pytest
+
+from minibpe.course.grading import marking, reports, runner
+from minibpe.course.grading.plan import plan
+from minibpe.course.grading.submissions import Submission
+from minibpe.course.notebooks import answer_key, chapters
+from minibpe.course.registry import all_exercises
+from tests.released.test_promises import ANSWERED, cells_of
+
+CHECK = 'check("look_up", look_up)'
+ANSWER = "def look_up(ids, table):\n    return {}"
+RIGHT = ANSWER.format("''.join(table[i] for i in ids)")
+USES_GLUE = ANSWER.format("GLUE.join(table[i] for i in ids)")
+USES_HELPER = ANSWER.format("helper(ids, table)")
+HELPER = RIGHT.replace("look_up", "helper")
+LOAD = "import minibpe\ngpt2 = minibpe.load('gpt2')"
+SURPRISE = """def bits(p):
+    return -math.log2(p)
+def mean_surprise(rows, ids):
+    return sum(bits(row[i]) for row, i in zip(rows, ids[1:])) / (len(ids) - 1)"""
+
+
+def released(number, name="", answer=""):
+    """A chapter as it was first released, answered, with one answer changed."""
+    (path,) = (p for p in ANSWERED if p.parts[-3] == "bad7fc3" and p.name.startswith(number))
+    starts = (f"def {name}(", f"{name} = ")
+    return [answer if cell.startswith(starts) else cell for cell in cells_of(path)]
+
+
+PASSES = {
+    "two helpers of one name": [HELPER, USES_HELPER, CHECK, "def helper(x): pass"],
+    "a builtin rebound below": [
+        ANSWER.format("sum([]) or ''.join(map(table.get, ids))"),
+        "sum = 1",
+    ],
+    "a helper put right below": ["def helper(*_): pass", USES_HELPER, CHECK, HELPER],
+    "a helper between answer and check": ["def helper(): pass", USES_HELPER, HELPER, CHECK],
+    "a check above everything": [CHECK, USES_HELPER, HELPER],
+    "a wrong copy before the check": [RIGHT + "\n" + ANSWER.format("''"), CHECK],
+    "another name": [HELPER, "print(check(answer=helper, name='look_up'))"],
+    "display": [ANSWER.format("display(ids) or ''.join(map(table.get, ids))"), CHECK],
+    "magics": [RIGHT + "\nt = %timeit -o look_up([], {})\n! echo hi\nlook_up?", CHECK],
+    "cell magics": [LOAD, "%%capture\nGLUE = gpt2.decode([])", "%%time\n" + USES_GLUE, CHECK],
+    "exec": [f"exec({RIGHT!r})", CHECK],
+    "a global from setup": ["def setup():\n global GLUE\n GLUE = ''", "setup()", USES_GLUE, CHECK],
+    "a global from a setup that loads": [
+        LOAD + "\ndef setup():\n global GLUE\n GLUE = gpt2.decode([])",
+        "GLUE = 'x'; setup()",
+        USES_GLUE,
+        CHECK,
+    ],
+    "a list that a function fills": [
+        LOAD + "\ndef fill(to):\n to.append(gpt2.decode([]))\nglues = []\nfill(glues)",
+        "GLUE = glues[0]\n" + USES_GLUE,
+        CHECK,
+    ],
+    "a decorator": ["def fixed(_):\n return helper", HELPER, "@fixed\ndef look_up(): pass", CHECK],
+    "files beside it": ["from mine import *\nGLUE = read('glue.txt')", USES_GLUE, CHECK],
+    "bad scratch cells": [
+        "import os, time\nGLUE = ''\ninput()\nexit()\nraise KeyboardInterrupt",
+        "time.sleep(999)",
+        *["os._exit(1)"] * 5,
+        USES_GLUE,
+        CHECK,
+    ],
+}
+CHAPTERS = {
+    "mean_surprise": released("13", "mean_surprise", SURPRISE),
+    "likelihood_winner": released("04", "likelihood_winner", "likelihood_winner = spell('ox')"),
+    "four_token_character": released(
+        "03",
+        "four_token_character",
+        "import tiktoken\ntheirs = tiktoken.get_encoding('r50k_base')\nfound = []\n"
+        "for c in 'a𓅓':\n if len(gpt4o.encode(c)) == 4 <= theirs.n_vocab: found.append(c)\n"
+        "four_token_character = found[0]",
+    ),
+}
+REASONS = {
+    "ZeroDivisionError: division by zero, at: GLUE = 1 / 0": ["GLUE = 1 / 0", USES_GLUE, CHECK],
+    "SyntaxError: invalid syntax, at: x = = 1": [RIGHT + "\n    x = = 1", CHECK],
+    "`GLUE = os._exit(7)` crashed": ["import os\nGLUE = os._exit(7)", USES_GLUE, CHECK],
+    "'nothing' is not defined": ["check('look_up', nothing)"],
+    "cannot stand in": ["from minibpe.course import my\nlook_up = my.look_up", CHECK],
+    "No answer was found, or it still gives `...`: merge_pair,": ["count_pairs = 1"],
+}
+
+
+def hand_in(folder, cells):
+    (folder / "mine.py").write_text("def read(name):\n    return open(name).read()")
+    (folder / "glue.txt").touch()
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    nbformat.write(notebook, folder / "work.ipynb")
+    return Submission([folder / "work.ipynb"])
+
+
+@pytest.fixture(scope="module")
+def marks(tmp_path_factory):
+    cases = PASSES | CHAPTERS | REASONS
+    handed_in = [hand_in(tmp_path_factory.mktemp("learner"), cells) for cells in cases.values()]
+    return dict(zip(cases, marking.mark(handed_in, 1, runner.Limits(seconds=6)), strict=True))
+
+
+@pytest.mark.parametrize("case", PASSES)
+def test_a_right_answer_passes_whatever_is_around_it(marks, case):
+    assert (marks[case].verdict("look_up").outcome, marks[case].problems) == ("passed", [])
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_an_answer_may_use_or_reuse_the_chapters_names(marks, name):
+    assert (marks[name].verdict(name).outcome, marks[name].problems) == ("passed", [])
+
+
+@pytest.mark.parametrize("reason", REASONS)
+def test_a_zero_has_its_reason(marks, reason):
+    assert not any(map(marks[reason].passed, all_exercises()))
+    assert reason in reports.feedback(marks[reason], marks[reason].chapters)
+
+
+def test_no_cell_reaches_the_network_or_another_program(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"import socket\nsocket.create_connection({server.getsockname()})"
+        touch = f"touch {tmp_path / 'ran'}"
+        cells = [connect, f"!{touch}", f"x = !{touch}", f"%%sh\n{touch}", RIGHT, CHECK]
+        (marks,) = marking.mark([hand_in(tmp_path, cells)], 1, runner.Limits())
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert marks.passed("look_up") and not (tmp_path / "ran").exists()
+
+
+def heavy_work(cells):
+    _, steps = plan(cells, all_exercises())
+    statements = [step.statement for step in steps if step.heavy and not step.exercise]
+    return [statement.source for statement in statements if not statement.only_defines]
+
+
+@pytest.mark.parametrize("chapter", chapters(), ids=lambda path: path.stem)
+def test_an_answer_key_needs_no_heavy_statement_even_with_its_cells_timed(chapter):
+    cells = ["".join(c["source"]) for c in answer_key(chapter)["cells"] if c["cell_type"] == "code"]
+    timed = [cells[0], *(f"%%time\n{cell}" for cell in cells[1:])]
+    assert heavy_work(cells) == []
+    assert not any(heavy_work(cells_of(old)) for old in ANSWERED if old.stem == chapter.stem)
+    assert [source for source in heavy_work(timed) if "def " not in source] == []
+
+
+def test_gpt2_is_loaded_for_no_helper_edit_or_scratch_cell():
+    cells = released("13", "mean_surprise", SURPRISE)
+    cells[1] = cells[1].replace("model = load_gpt2()", "model = load_gpt2( )\nmine = model")
+    cells.insert(2, "print(mine.logits([1]))")
+    _, steps = plan(cells, all_exercises())
+    assert [step for step in steps if "load_gpt2(" in step.statement.source] == []
+    assert heavy_work([LOAD, "GLUE = gpt2.decode([])", USES_GLUE]) == [
+        "gpt2 = minibpe.load('gpt2')",
+        "GLUE = gpt2.decode([])",
+    ]

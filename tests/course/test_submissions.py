@@ -1,0 +1,54 @@
+"""Whose notebook is whose."""
+
+import pytest
+
+from minibpe.course.grading.submissions import find_learners
+
+
+def learners_of(folder, names):
+    for name in names:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    return find_learners(folder, ignore=folder / "feedback")
+
+
+def test_a_platforms_download(tmp_path):
+    owners = {
+        "learnera_1001_555001_02_character_bpe.ipynb": "learnera",
+        "learnera_LATE_1001_555002_03_byte_level_bpe-1.ipynb": "learnera",
+        "learnerb_1002_555003_Untitled.ipynb": "learnerb (1002)",
+        "learnerb_1003_555004_Untitled.ipynb": "learnerb (1003)",
+        "Learner C_77_assignsubmission_file_lab.ipynb": "Learner C",
+        "Lab 1_learnerd_attempt_2026-01-31-10-00-00_lab.ipynb": "learnerd",
+        "Lab 2_learnerd_attempt_2026-02-07-10-00-00_lab.ipynb": "learnerd",
+        "123-456 - Learner E - Jan 31, 2026 1000 AM - lab.ipynb": "Learner E",
+        "learner_f-02_character_bpe (1).ipynb": "learner_f",
+        "learner_f_ch03.ipynb": "learner_f",
+        "learner_02.ipynb": "learner_02",
+        "ch1234_00_start_here.ipynb": "ch1234",
+        "ch5634_00_start_here.ipynb": "ch5634",
+        "ch12_00_start_here.ipynb": "ch12",
+        "cs101_2026_48211_00_start_here.ipynb": "cs101_2026_48211",
+        "cs101_2026_48377_02_character_bpe.ipynb": "cs101_2026_48377",
+        "bio_2026_48211_00_start_here.ipynb": "bio_2026_48211",
+        "Lab 1_a_g_attempt_2026-01-31-10-00-00_lab.ipynb": "g (a_g)",
+        "Lab 1_b_g_attempt_2026-01-31-10-00-00_lab.ipynb": "g (b_g)",
+    }
+    learners, strays = learners_of(tmp_path, [*owners, "index.html"])
+    assert {path.name: who for who, one in learners.items() for path in one.notebooks} == owners
+    assert strays == ["index.html"] and not any(one.problems for one in learners.values())
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["bio_101_48211_00_start_here.ipynb", "bio_101_48377_00_start_here.ipynb"],
+        ["team_00_start_here-1.ipynb", "team_00_start_here-2.ipynb"],
+        ["a_ch00.ipynb", "a_00_start_here (1).ipynb"],
+        ["a/work.ipynb", "a_00_start_here.ipynb"],
+    ],
+)
+def test_in_doubt_two_files_get_two_rows_that_say_so(tmp_path, names):
+    learners, _ = learners_of(tmp_path, names)
+    assert [len(one.notebooks) for one in learners.values()] == [1, 1]
+    assert all("kept apart" in one.problems[0] for one in learners.values())
