@@ -81,7 +81,7 @@ CHAPTERS = {
     ),
 }
 REASONS = {
-    "ZeroDivisionError: division by zero, at: GLUE = 1 / 0": ["GLUE = 1 / 0", USES_GLUE, CHECK],
+    "ZeroDivisionError: division by zero, at: X = 1 / 0": ["X = 1 / 0\nGLUE = X", USES_GLUE, CHECK],
     "SyntaxError: invalid syntax, at: x = = 1": [RIGHT + "\n    x = = 1", CHECK],
     "`GLUE = os._exit(7)` crashed": ["import os\nGLUE = os._exit(7)", USES_GLUE, CHECK],
     "'nothing' is not defined": ["check('look_up', nothing)"],
@@ -119,6 +119,11 @@ def test_an_answer_may_use_or_reuse_the_chapters_names(marks, name):
 def test_a_zero_has_its_reason(marks, reason):
     assert not any(map(marks[reason].passed, all_exercises()))
     assert reason in reports.feedback(marks[reason], marks[reason].chapters)
+
+
+def test_the_instructor_hears_of_the_first_error(marks):
+    (problem,) = marks["ZeroDivisionError: division by zero, at: X = 1 / 0"].problems
+    assert problem.startswith("look_up fails with ZeroDivisionError")
 
 
 def test_no_cell_reaches_the_network_or_another_program(tmp_path):

@@ -129,7 +129,7 @@ def _best(submission: Submission, notebooks: list[Marks]) -> Marks:
 
 def _problem(verdict: Verdict) -> str:
     """What the instructor should hear of, beyond a wrong answer."""
-    evidence = dict(verdict.evidence)
+    evidence = dict(reversed(verdict.evidence))  # of several errors, the first is the cause
     if evidence.get("Came out") == STILL_RUNNING:
         return "has an endless loop, or is far too slow"
     if any(value.startswith("MemoryError") for value in evidence.values()):
