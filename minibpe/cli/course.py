@@ -52,9 +52,7 @@ def _make_room(output: Path, feedback: Path, handed_in: Path) -> None:
     from minibpe.course.grading.submissions import notebooks_in
 
     require_folder_of(output)
-    if output.exists() and not output.is_file():
-        raise MinibpeError(f"Cannot write {output}: it is not a file. Choose another --output.")
-    if output.exists() and output.resolve().is_relative_to(handed_in.resolve()):
+    if output.is_file() and output.resolve().is_relative_to(handed_in.resolve()):
         with output.open("rb") as file:
             if not re.match(rb"learner,.*total,possible,problems", file.readline(1 << 16)):
                 raise MinibpeError(f"{output} was handed in. Choose another --output.")

@@ -251,7 +251,7 @@ def test_an_unreadable_folder_costs_only_its_owner(tmp_path, monkeypatch):
     [
         ("class/a/data.csv", "was handed in"),
         ("link.csv", "was handed in"),
-        ("folder.csv", "not a file"),
+        ("folder.csv", "it is a folder"),
         ("class/b.csv", "in the way"),
         ("taken.csv", "in the way"),
         ("nowhere/g.csv", "Make the folder"),
