@@ -1,8 +1,9 @@
 """What a chapter imports: `check`, `hint`, `solution`, and `my` for using one's own answers."""
 
+from minibpe.course.saved_results import show_saved_results
 from minibpe.course.session import Session
 
 _session = Session()
 check, hint, solution, my = _session.check, _session.hint, _session.solution, _session.my
 
-__all__ = ["check", "hint", "my", "solution"]
+__all__ = ["check", "hint", "my", "show_saved_results", "solution"]

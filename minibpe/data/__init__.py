@@ -1,7 +1,8 @@
 """Where text and tokenizers come from: the bundled datasets and learners' own files."""
 
-from minibpe.data.texts import domain, moby_dick, udhr, udhr_languages
+from minibpe.data.texts import domain, moby_dick
 from minibpe.data.tiktoken_cache import make_tiktoken_offline
+from minibpe.data.translations import udhr, udhr_gaps, udhr_languages
 from minibpe.reader import read_documents
 
 __all__ = [
@@ -10,5 +11,6 @@ __all__ = [
     "moby_dick",
     "read_documents",
     "udhr",
+    "udhr_gaps",
     "udhr_languages",
 ]

@@ -1,7 +1,10 @@
 """Finding the files that ship with the package."""
 
+import json
 import lzma
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -14,3 +17,8 @@ def folder(name: str) -> Path:
 
 def unpack(name: str) -> bytes:
     return lzma.decompress((folder("datasets") / f"{name}.xz").read_bytes())
+
+
+@cache
+def dataset(name: str) -> Any:
+    return json.loads(unpack(f"{name}.json"))

@@ -15,6 +15,12 @@ REPOSITORY, WEIGHTS = "openai-community/gpt2", "model.safetensors"
 LAYERS, HEADS = 12, 12
 
 
+class DownloadError(MinibpeError):
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows the message alone: no line of the reader's is at fault."""
+        return [str(self)]
+
+
 class GPT2:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self.weights = weights
@@ -73,10 +79,15 @@ def load_gpt2() -> GPT2:
 
     # Once it is here, the hub is not asked again: that is slow on a bad network.
     cached = try_to_load_from_cache(REPOSITORY, WEIGHTS)
-    path = Path(cached) if isinstance(cached, str) else hub.fetch(REPOSITORY, [WEIGHTS]) / WEIGHTS
-    if not path.exists():
-        raise MinibpeError(
-            f"GPT-2's weights (548 MB) are not on this machine, and the hub is out of reach. "
-            f"Where there is a network, run: hf download {REPOSITORY} {WEIGHTS}"
+    path = Path(cached) if isinstance(cached, str) else None
+    reason = "it is not there"
+    try:
+        path = path or hub.fetch(REPOSITORY, [WEIGHTS]) / WEIGHTS
+    except MinibpeError as error:
+        reason = str(error).partition(":")[0]
+    if not (path and path.exists()):
+        raise DownloadError(
+            f"GPT-2's weights (548 MB) are not on this machine, and the hub is out of reach "
+            f"({reason}). Where there is a network, run: hf download {REPOSITORY} {WEIGHTS}"
         )
     return GPT2(load_file(path))

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from minibpe.data.loading import load
-from minibpe.data.texts import udhr, udhr_languages
+from minibpe.data.translations import udhr, udhr_gaps, udhr_languages
 from minibpe.data.vocabularies import NAMES
 from minibpe.models.training import progress
 
@@ -37,7 +37,10 @@ def cost(language: str, tokenizer: str) -> Cost:
 
 
 def survey(tokenizers: Iterable[str] = NAMES) -> "DataFrame":
-    """A row for every translation under every tokenizer. The premium is relative to English."""
+    """A row for every translation under every tokenizer. The premium is relative to English.
+
+    It means nothing where the tokenizer `loses_text`, or the translation is `incomplete`.
+    """
     from pandas import DataFrame
 
     names, languages = list(tokenizers), udhr_languages()
@@ -47,8 +50,9 @@ def survey(tokenizers: Iterable[str] = NAMES) -> "DataFrame":
             english = cost("eng", name).tokens
             for code, language in languages.items():
                 found = cost(code, name)
-                rows.append(
-                    (language, name, found.tokens, found.tokens / english, found.loses_text)
-                )
+                flags = found.loses_text, bool(udhr_gaps(code))
+                rows.append((language, name, found.tokens, found.tokens / english, *flags))
                 bar.update()
-    return DataFrame(rows, columns=["language", "tokenizer", "tokens", "premium", "loses_text"])
+    return DataFrame(
+        rows, columns=["language", "tokenizer", "tokens", "premium", "loses_text", "incomplete"]
+    )

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from minibpe.data.texts import domain, moby_dick, udhr, udhr_languages
+from minibpe.data import domain, moby_dick, udhr, udhr_languages
 from minibpe.errors import one_of
 from minibpe.models.byte_bpe import BYTES, ByteBPE
 

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from html import escape
 
 import nbformat
 import pytest
@@ -123,3 +124,16 @@ def test_a_changed_token_count_fails_nbval(tmp_path):
     command = [sys.executable, "-m", "pytest", "-c", ROOT / "pyproject.toml", "-n0", changed]
     run = subprocess.run(command, capture_output=True, cwd=ROOT)
     assert run.returncode == 1 and b"1 failed" in run.stdout
+
+
+def test_offline_gpt2s_chapter_says_one_thing_and_keeps_its_results(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    (chapter,) = (path for path in chapters() if path.name.startswith("13"))
+    saved = cells(chapter, "code")
+    notebook = nbformat.v4.new_notebook(cells=cells(chapter, "code")[:2])
+    results, error = NotebookClient(notebook, allow_errors=True).execute().cells[1].outputs
+    (message,) = error.traceback
+    assert "hf download" in message and "gated" not in message
+    assert escape(saved[-1].outputs[0].text) in results.data["text/html"]
+    assert "data:image/png" in results.data["text/html"]

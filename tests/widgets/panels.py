@@ -21,7 +21,6 @@ TEXT_BOXES = {
     "Merge stepper": ["corpus", "probe"],
     "Merge stepper: two scores": ["corpus", "probe"],
     "Lattice": ["word"],
-    "Languages": ["languages"],
     "Column sum": ["first", "second"],
     "Glitch probe": ["text"],
     "Patches": ["text"],
