@@ -2,8 +2,9 @@
 
 from minibpe.course.saved_results import show_saved_results
 from minibpe.course.session import Session
+from minibpe.course.verdict import compare_ids
 
 _session = Session()
 check, hint, solution, my = _session.check, _session.hint, _session.solution, _session.my
 
-__all__ = ["check", "hint", "my", "show_saved_results", "solution"]
+__all__ = ["check", "compare_ids", "hint", "my", "show_saved_results", "solution"]

@@ -70,6 +70,24 @@ PASSES = {
     ],
 }
 CHAPTERS = {
+    "learn_merges": [
+        *released("02")[:4],
+        "def count_pairs(corpus):\n"
+        " return dict(Counter(p for w, n in corpus.items() for p in [*pairwise(w)] * n))",
+        'check("count_pairs", count_pairs)',
+        "def learn_merges(corpus, how_many):\n"
+        " if not how_many or not (best := my.count_pairs(corpus).most_common(1)): return []\n"
+        " merged = {my.merge_pair(word, best[0][0]): n for word, n in corpus.items()}\n"
+        " return [best[0][0], *learn_merges(merged, how_many - 1)]",
+        'check("learn_merges", learn_merges)',
+    ],
+    "mistral_loses": released(
+        "06",
+        "mistral_loses",
+        "chat = [{'role': 'user', 'content': '▁'}]\n"
+        "mistral_loses = mistral.apply_chat_template(\n"
+        " chat, template='a{{ messages[0].content }}b', tokenize=False)",
+    ),
     "mean_surprise": released("13", "mean_surprise", SURPRISE),
     "likelihood_winner": released("04", "likelihood_winner", "likelihood_winner = spell('ox')"),
     "four_token_character": released(

@@ -22,6 +22,7 @@ from minibpe.course.registry import find
 from minibpe.course.verdict import Verdict
 from minibpe.data import make_tiktoken_offline
 from minibpe.errors import MinibpeError
+from minibpe.pipeline import template_sandbox
 
 # After this many hangs or crashes in one exercise, or in scratch work, the rest of it is left out.
 MAX_STOPS = 3
@@ -106,7 +107,10 @@ class _Kernel:
                 return Verdict(name, "not attempted", "")
             return Verdict(name, "wrong", "Its check fails.", (("Error", _describe(error, step)),))
         if verdict.outcome == "passed":
-            self.my.passed[name] = answer
+            too_slow = verdict.diagnosis  # then later cells use the reference, in a notebook too
+            self.my.passed[name] = (
+                exercise.reference if too_slow else exercise.for_later_cells(answer)
+            )
         return verdict
 
     def _with_causes(self, verdict: Verdict, check: Step) -> Verdict:
@@ -153,8 +157,9 @@ def _without_reference(answer: Any, exercise: Exercise) -> Any:
     return watched
 
 
-def _stay_inside(event: str, _arguments: Any) -> None:
-    if event in _OUTSIDE:
+def _stay_inside(event: str, arguments: Any) -> None:
+    # A model's chat template runs in a process of ours.
+    if event in _OUTSIDE and template_sandbox.__name__ not in repr(arguments):
         raise PermissionError("a notebook is marked with no network and no other programs")
 
 
