@@ -71,7 +71,7 @@ PASSES = {
 }
 CHAPTERS = {
     "learn_merges": [
-        *released("02")[:4],
+        *released("02")[:3],
         "def count_pairs(corpus):\n"
         " return dict(Counter(p for w, n in corpus.items() for p in [*pairwise(w)] * n))",
         'check("count_pairs", count_pairs)',
