@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from tests.support import need, unavailable
 
 TOKEN = "only-for-this-test"
+LAB = ["minibpe", "lab", "--LabApp.expose_app_in_browser=True"]
 PATIENCE = 90_000
 QUIET_CHROMIUM = [
     "--disable-background-networking",
@@ -46,7 +47,7 @@ def wait_for(url, process):
 
 
 @contextmanager
-def serve(home, python=sys.executable):
+def serve(home, python=sys.executable, program=LAB):
     """Run `minibpe lab` with all of Jupyter's state under `home`, and yield its address."""
     settings = home / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
     settings.parent.mkdir(parents=True, exist_ok=True)
@@ -60,8 +61,8 @@ def serve(home, python=sys.executable):
     }
     environment = os.environ | {name: str(home / folder) for name, folder in folders.items()}
     port = free_port()
-    command = [python, "-m", "minibpe", "lab", "--no-browser", "--port", str(port)]
-    command += [f"--IdentityProvider.token={TOKEN}", "--LabApp.expose_app_in_browser=True"]
+    command = [python, "-m", *program, "--no-browser", "--port", str(port)]
+    command += [f"--IdentityProvider.token={TOKEN}"]
     with (home / "lab.log").open("wb") as log:
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
     try:

@@ -65,10 +65,18 @@ def _add_course_commands(commands: _Commands) -> None:
         course.init,
         "Copy the course. Chapters that were changed are kept.",
         "my-course",
+        "week-1 --chapters 02 03",
         "key --solutions",
     )
     init.add_argument("folder", metavar="DIR", type=Path)
     init.add_argument("--solutions", action="store_true", help="write the answer key")
+    init.add_argument(
+        "--chapters",
+        metavar="NN",
+        nargs="+",
+        default=[],
+        help='only these, on later runs too; "all" adds the rest',
+    )
     add_folder(
         commands.add(course.progress, "Show the exercises passed, by chapter.", "", "my-course")
     )
@@ -78,23 +86,33 @@ def _add_course_commands(commands: _Commands) -> None:
         course.grade,
         summary,
         "handed-in --output grades.csv",
-        "download --output lab1.csv --chapters 02 03",
+        "submissions.zip --output lab1.csv --chapters 02 03 --core --weights learn_merges=3",
+        "one-learner --output results.json --only count_pairs undo_merge --exercises private",
     )
     grade.add_argument(
         "folder",
         metavar="DIR",
         type=Path,
-        help="a folder for each learner, or a platform's download",
+        help="a folder for each learner, or a platform's download, zipped or not",
     )
     grade.add_argument(
         "--output",
         metavar="FILE",
         type=Path,
         required=True,
-        help="feedback goes in a folder beside it",
+        help="a .csv, with feedback in a folder beside it; or Gradescope's .json, for one learner",
     )
     grade.add_argument(
         "--chapters", metavar="NN", nargs="+", default=[], help="default: those handed in"
+    )
+    grade.add_argument("--core", action="store_true", help="leave out the stretch exercises")
+    grade.add_argument("--only", metavar="NAME", nargs="+", default=[], help="count just these")
+    grade.add_argument(
+        "--weights", metavar="NAME=POINTS", nargs="+", default=[], help="default: 1 each"
+    )
+    grade.add_argument("--exercises", metavar="FOLDER", type=Path, help="your own exercises")
+    grade.add_argument(
+        "--assignment", metavar="TITLE", help="its title in Canvas; default: as --output"
     )
     grade.add_argument(
         "--time-limit",

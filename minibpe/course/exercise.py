@@ -174,7 +174,8 @@ class FunctionExercise(Exercise):
 
     def for_later_cells(self, answer: Any) -> Any:
         """The check takes any mapping for a dict or a Counter, and an array for a list."""
-        case = self.cases(0)[CASES // 2]
+        cases = self.cases(0)
+        case = cases[len(cases) // 2]
         kind = type(self.function(*case))
         if attempt(lambda *given: type(answer(*given)), case).result is kind:
             return answer
@@ -268,6 +269,18 @@ class FunctionExercise(Exercise):
         if not _same_shape(tried.result, expected):
             return f"The result should be {_shape(expected)}."
         return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleExercise(FunctionExercise):
+    """What learners get of a question whose solution is not public. It knows its examples alone."""
+
+    @property
+    def source(self) -> str:
+        return f"# The solution to {self.name} is not public."
+
+    def cases(self, seed: int) -> list[Arguments]:
+        return list(self.always)
 
 
 def same(got: Any, expected: Any) -> bool:

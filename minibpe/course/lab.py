@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from minibpe.course.notebooks import chapters
+from minibpe.course.notebooks import chapters, handed_out
 
 # Folders that must mean the same to a kernel, which starts in its notebook's folder.
 _FOLDERS = ["HF_HOME", "HF_HUB_CACHE", "TIKTOKEN_CACHE_DIR", "XDG_CACHE_HOME"]
@@ -18,7 +18,7 @@ def lab_arguments(folder: Path, options: Sequence[str]) -> list[str]:
         "ServerApp.root_dir": str(folder.resolve()),
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.allow_root": "True",  # containers often have no other user
-        "LabApp.default_url": f"/lab/tree/{chapters()[0].name}",
+        "LabApp.default_url": f"/lab/tree/{(handed_out(folder) or chapters())[0].name}",
         # A classroom may have no network to fetch these from.
         "LabApp.news_url": "None",
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +15,29 @@ from minibpe.files import write_atomically
 Notebook = dict[str, Any]
 # The checksum of each chapter as it was handed to the learner.
 RECORD = ".minibpe-chapters.json"
+# Its key for the chapters that were asked for, if not all were.
+_ONLY = "only"
 
 
 def chapters() -> list[Path]:
     return sorted(bundled.folder("notebooks").glob("[0-9][0-9]_*.ipynb"))
+
+
+def resolve_chapters(typed: Iterable[str]) -> set[str]:
+    """Chapters' full names, from numbers such as 2 or 02, or from "all"."""
+    known = {path.stem.partition("_")[0]: path.stem for path in chapters()}
+    numbers = [
+        part.partition("_")[0].zfill(2) for word in typed for part in word.split(",") if part
+    ]
+    if unknown := [number for number in numbers if number not in [*known, "all"]]:
+        raise MinibpeError(f"There is no chapter {unknown[0]}. They go from 00 to {max(known)}.")
+    return {known[number] for number in (known if "all" in numbers else numbers)}
+
+
+def handed_out(folder: Path) -> list[Path]:
+    """The chapters that belong in a folder: all, unless only some were asked for."""
+    only = _given(folder).get(_ONLY)
+    return [c for c in chapters() if not only or c.stem in only or os.path.lexists(folder / c.name)]
 
 
 def exercise_of(cell: dict[str, Any]) -> str | None:
@@ -43,21 +63,32 @@ class Copied(NamedTuple):
     outdated: list[Path]  # kept, though this course has a newer version
 
 
-def copy_course(folder: Path, solutions: bool = False) -> Copied:
-    """Write the chapters that `folder` lacks, and renew those that were never changed."""
+def copy_course(folder: Path, solutions: bool = False, chosen: Collection[str] = ()) -> Copied:
+    """Write the chapters that `folder` lacks, and renew those that were never changed.
+
+    With `chosen`, it gets those chapters and the ones that it had, now and on later calls.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise MinibpeError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-    return _write_answer_key(folder) if solutions else _write_chapters(folder)
+    if solutions:
+        return _write_answer_key(folder, chosen)
+    if chosen:
+        given = _given(folder)
+        only = {*chosen, *given.pop(_ONLY, ())}
+        everything = only >= {chapter.stem for chapter in chapters()}
+        _record(folder, given if everything else given | {_ONLY: sorted(only)})
+    return _write_chapters(folder)
 
 
-def _write_answer_key(folder: Path) -> Copied:
+def _write_answer_key(folder: Path, chosen: Collection[str]) -> Copied:
     keys = {
         folder / chapter.name: json.dumps(
             answer_key(chapter), ensure_ascii=False, indent=1
         ).encode()
         for chapter in chapters()
+        if not chosen or chapter.stem in chosen
     }
     if any(os.path.lexists(path) and _found(path) != _checksum(key) for path, key in keys.items()):
         raise MinibpeError(
@@ -71,7 +102,7 @@ def _write_answer_key(folder: Path) -> Copied:
 def _write_chapters(folder: Path) -> Copied:
     given = _given(folder)
     copied = Copied([], [], [])
-    for chapter in chapters():
+    for chapter in handed_out(folder):
         target, content = folder / chapter.name, chapter.read_bytes()
         checksum, found = _checksum(content), _found(target)
         superseded = checksum not in (found, given.get(chapter.name, checksum))
@@ -85,7 +116,7 @@ def _write_chapters(folder: Path) -> Copied:
         # At once, and also for a chapter that an interrupted run wrote and did not record.
         if found == checksum != given.get(chapter.name):
             given[chapter.name] = checksum
-            write_atomically(folder / RECORD, json.dumps(given, indent=1).encode())
+            _record(folder, given)
     return copied
 
 
@@ -93,7 +124,11 @@ def _found(path: Path) -> str | None:
     return _checksum(path.read_bytes()) if path.is_file() and os.access(path, os.R_OK) else None
 
 
-def _given(folder: Path) -> dict[str, str]:
+def _record(folder: Path, given: dict[str, Any]) -> None:
+    write_atomically(folder / RECORD, json.dumps(given, indent=1).encode())
+
+
+def _given(folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((folder / RECORD).read_bytes()))
     except (OSError, ValueError, TypeError):  # with no record, everything counts as the learner's

@@ -3,10 +3,11 @@
 import sys
 from collections import Counter
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from minibpe.course.exercise import Exercise, same
-from minibpe.course.registry import all_exercises, find
+from minibpe.course.registry import FOLDER, all_exercises, find, use_exercises
 from minibpe.course.verdict import Verdict, prose
 from minibpe.display import style
 from minibpe.display.style import Picture, tag
@@ -21,6 +22,7 @@ _CHANGED = "You have changed {} since it passed. Run its check again: until then
 class Session:
     def __init__(self) -> None:
         self.my: Any = _Answers(self)
+        self._own_exercises = Path(FOLDER).absolute()  # a kernel starts in its notebook's folder
         self._passed: dict[str, Any] = {}
         self._given: dict[str, Any] = {}  # the answers as they were checked, right or wrong
         self._defined: dict[str, Any] = {}  # what the notebook had under each name at its check
@@ -80,7 +82,7 @@ class Session:
             if (now := _notebook().get(name, then)) is not then and not same(now, then):
                 self._note(_CHANGED, name)
             return self._passed[name]
-        exercise = find(name)
+        exercise = self._find(name)
         # An earlier chapter's exercise has no check here, so there is nothing to wait for.
         earlier = self._checked and exercise.chapter not in self._checked
         if self._checking is None and not earlier:
@@ -89,6 +91,7 @@ class Session:
 
     def _find(self, name: object) -> Exercise:
         """Without its quotes, a name arrives as the learner's function or value."""
+        use_exercises(self._own_exercises)
         if name is None:
             return find(self._last_checked)
         if isinstance(name, str) and name in all_exercises():

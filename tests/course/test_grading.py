@@ -16,12 +16,13 @@ import pytest
 
 from minibpe.cli import main
 from minibpe.course.grading import marking, reports, runner
+from minibpe.course.grading.assignment import Assignment
 from minibpe.course.grading.submissions import Submission
 from minibpe.course.notebooks import answer_key, chapters, exercise_of
 from minibpe.course.registry import find
 
 CHAPTER = chapters()[2]
-NAMES = marking.exercises_of([CHAPTER.stem])
+NAMES = list(Assignment().points([CHAPTER.stem]))
 
 
 def code(source):
@@ -172,7 +173,7 @@ def test_the_answer_key_gets_full_marks_and_the_blank_chapter_none(chapter, tmp_
     blank, marks = marking.mark(both, 12345, runner.Limits())
     assert blank == marking.Marks(chapters={chapter.stem})
     assert [
-        marks.verdict(n) for n in marking.exercises_of([chapter.stem]) if not marks.passed(n)
+        marks.verdict(n) for n in Assignment().points([chapter.stem]) if not marks.passed(n)
     ] == []
 
 

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 
 from minibpe.course.grading import marking, reports, runner
+from minibpe.course.grading.assignment import Assignment
 from minibpe.course.grading.plan import plan
 from minibpe.course.grading.submissions import Submission
 from minibpe.course.notebooks import answer_key, chapters
@@ -136,7 +137,7 @@ def test_an_answer_may_use_or_reuse_the_chapters_names(marks, name):
 @pytest.mark.parametrize("reason", REASONS)
 def test_a_zero_has_its_reason(marks, reason):
     assert not any(map(marks[reason].passed, all_exercises()))
-    assert reason in reports.feedback(marks[reason], marks[reason].chapters)
+    assert reason in reports.feedback(marks[reason], Assignment().points(marks[reason].chapters))
 
 
 def test_the_instructor_hears_of_the_first_error(marks):

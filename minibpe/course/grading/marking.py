@@ -3,7 +3,7 @@
 import json
 import os
 import signal
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +12,8 @@ import nbformat
 
 from minibpe.course.exercise import STILL_RUNNING
 from minibpe.course.grading import runner
+from minibpe.course.grading.assignment import Points, tidy
 from minibpe.course.grading.submissions import Submission
-from minibpe.course.notebooks import chapters
 from minibpe.course.registry import all_exercises
 from minibpe.course.verdict import Verdict
 from minibpe.errors import MinibpeError
@@ -31,25 +31,13 @@ class Marks:
     problems: list[str] = field(default_factory=list)
 
     def verdict(self, name: str) -> Verdict:
-        return self.verdicts.get(name, Verdict(name, "not attempted", ""))
+        return self.verdicts.get(name, Verdict(name, "not attempted", "No answer was found."))
 
     def passed(self, name: str) -> bool:
         return self.verdict(name).outcome == "passed"
 
-
-def resolve_chapters(typed: Iterable[str]) -> set[str]:
-    """Chapters' full names, from numbers such as 2 or 02."""
-    known = {path.stem[:2]: path.stem for path in chapters()}
-    numbers = [
-        part.partition("_")[0].zfill(2) for word in typed for part in word.split(",") if part
-    ]
-    if unknown := [number for number in numbers if number not in known]:
-        raise MinibpeError(f"There is no chapter {unknown[0]}. They go from 00 to {max(known)}.")
-    return {known[number] for number in numbers}
-
-
-def exercises_of(chosen: Collection[str]) -> list[str]:
-    return [name for name, exercise in all_exercises().items() if exercise.chapter in chosen]
+    def total(self, points: Points) -> float:
+        return tidy(sum(worth for name, worth in points.items() if self.passed(name)))
 
 
 def mark(
@@ -58,8 +46,8 @@ def mark(
     limits: runner.Limits,
     only: Collection[str] = (),
 ) -> list[Marks]:
-    """Several notebooks run at once. Ctrl-C and SIGTERM end them all."""
-    wanted = exercises_of(only) if only else list(all_exercises())
+    """Mark `only` these exercises, or all. Notebooks run side by side, and Ctrl-C ends them all."""
+    wanted = list(only or all_exercises())
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(min(cores or 1, 8))
     on_sigterm = signal.signal(signal.SIGTERM, signal.default_int_handler)

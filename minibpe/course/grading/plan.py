@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from minibpe.course.grading.statements import Statement, statements_of
-from minibpe.course.registry import all_exercises
+from minibpe.course.registry import all_exercises, course_exercises
 
 
 @dataclass(eq=False)
@@ -43,6 +43,7 @@ def plan(sources: Iterable[str], wanted: Collection[str]) -> tuple[set[str], lis
     votes = Counter(exercises[name].chapter for name in made | checked)
     # A chapter may import or paste in a function of another. That is not handing it in.
     chapters = {chapter for chapter, n in votes.items() if n == max(votes.values()) or n > 2}
+    chapters |= {exercises[name].chapter for name in made if name not in course_exercises()}
     attempted = checked | {name for name in made if exercises[name].chapter in chapters}
     return chapters, _choose(_Walk(cells, attempted.intersection(wanted)).steps)
 

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import regex
 
-from minibpe.course.grading.marking import Marks, exercises_of
+from minibpe.course.grading.assignment import Points, tidy
+from minibpe.course.grading.marking import Marks
 from minibpe.course.registry import find
 from minibpe.course.verdict import Outcome
 from minibpe.display.escaping import for_terminal, one_line, to_csv, to_table
@@ -15,27 +16,30 @@ _SIGNS: dict[Outcome, str] = {"passed": "+", "wrong": "x", "not attempted": "."}
 _HARDEST = 8
 
 
-def spreadsheet(learners: Mapping[str, Marks], names: list[str]) -> str:
-    rows: list[list[object]] = [["learner", *names, "total", "possible", "problems"]]
+def spreadsheet(learners: Mapping[str, Marks], points: Points, ids: Mapping[str, str]) -> str:
+    """The column of ids is there only if a platform named the files."""
+    rows: list[list[object]] = [["learner", *points, "total", "possible", "problems", "id"]]
     for learner, marks in learners.items():
-        points = [int(marks.passed(name)) for name in names]
-        rows.append([learner, *points, sum(points), len(names), "; ".join(marks.problems)])
-    return to_csv(rows)
+        earned = [marks.total({name: worth}) for name, worth in points.items()]
+        totals = [marks.total(points), tidy(sum(points.values()))]
+        rows.append([learner, *earned, *totals, "; ".join(marks.problems), ids[learner]])
+    return to_csv(row if any(ids.values()) else row[:-1] for row in rows)
 
 
-def summary(learners: Mapping[str, Marks], names: list[str]) -> str:
-    verdicts = {name: [marks.verdict(name) for marks in learners.values()] for name in names}
-    tallies = {name: Counter(verdict.outcome for verdict in verdicts[name]) for name in names}
+def summary(learners: Mapping[str, Marks], points: Points) -> str:
+    verdicts = {name: [marks.verdict(name) for marks in learners.values()] for name in points}
+    tallies = {name: Counter(verdict.outcome for verdict in verdicts[name]) for name in points}
     rows = [
         [
             name + " (stretch)" * find(name).stretch,
             *(str(tallies[name][outcome]) for outcome in _SIGNS),
         ]
-        for name in sorted(names, key=lambda name: tallies[name]["passed"])
+        for name in sorted(points, key=lambda name: tallies[name]["passed"])
     ]
-    parts = [to_table([["Hardest first", *_SIGNS], *rows])]
+    counted = f"Chapters counted: {', '.join(_by_chapter(points)) or 'none'}"
+    parts = [counted, to_table([["Hardest first", *_SIGNS], *rows])]
     mistakes = Counter(
-        (v.name, v.diagnosis) for name in names for v in verdicts[name] if v.diagnosis
+        (v.name, v.diagnosis) for name in points for v in verdicts[name] if v.diagnosis
     )
     if mistakes:
         lines = [
@@ -49,23 +53,28 @@ def summary(learners: Mapping[str, Marks], names: list[str]) -> str:
     return "\n\n".join(parts)
 
 
-def by_chapter(marks: Marks, chapters: Collection[str]) -> str:
-    rows = []
-    for chapter in sorted(chapters):
-        names = exercises_of([chapter])
-        signs = "".join(_SIGNS[marks.verdict(name).outcome] for name in names)
-        rows.append([chapter, signs, f"{sum(map(marks.passed, names))} of {len(names)}"])
-    names = exercises_of(chapters)
-    rows.append(["Passed", "", f"{sum(map(marks.passed, names))} of {len(names)}"])
-    return to_table(rows, left=2) + "\n(+ passed, x wrong, . not attempted)"
+def _by_chapter(points: Points) -> dict[str, Points]:
+    chapters = sorted({find(name).chapter for name in points})
+    return {c: {name: points[name] for name in points if find(name).chapter == c} for c in chapters}
 
 
-def feedback(marks: Marks, chapters: Collection[str]) -> str:
-    names = exercises_of(chapters)
-    wrong = [repr(marks.verdict(name)) for name in names if marks.verdict(name).outcome == "wrong"]
-    left = [name for name in names if marks.verdict(name).outcome == "not attempted"]
+def _scores(marks: Marks, points: Points) -> str:
+    def score(some: Points) -> str:
+        return f"{marks.total(some)} of {tidy(sum(some.values()))}"
+
+    rows = [
+        [chapter, "".join(_SIGNS[marks.verdict(name).outcome] for name in some), score(some)]
+        for chapter, some in _by_chapter(points).items()
+    ]
+    last = ["Passed" if set(points.values()) <= {1} else "Points", "", score(points)]
+    return to_table([*rows, last], left=2) + "\n(+ passed, x wrong, . not attempted)"
+
+
+def feedback(marks: Marks, points: Points) -> str:
+    wrong = [repr(marks.verdict(name)) for name in points if marks.verdict(name).outcome == "wrong"]
+    left = [name for name in points if marks.verdict(name).outcome == "not attempted"]
     parts = [
-        by_chapter(marks, chapters),
+        _scores(marks, points),
         *(f"Problem: {problem}" for problem in marks.problems),
         *wrong,
     ]

@@ -15,6 +15,7 @@ from typing import Any
 
 import psutil
 
+from minibpe.course import registry
 from minibpe.course.verdict import Verdict
 from minibpe.errors import MinibpeError
 
@@ -36,6 +37,7 @@ def run(
 ) -> tuple[list[str], list[Verdict]]:
     """The chapters and the verdicts. After a hang or a crash it starts again without that step."""
     job = {"cells": cells, "wanted": [*wanted], "seed": seed, "megabytes": limits.megabytes}
+    job["exercises"] = str(registry.own_folder or "")
     stopped: dict[int, str] = {}
     while True:
         last, ending = _run_once(job | {"stopped": [*stopped.items()]}, files, limits)

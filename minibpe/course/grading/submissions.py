@@ -8,13 +8,13 @@ from pathlib import Path
 from minibpe.course.notebooks import RECORD, chapters
 from minibpe.errors import MinibpeError
 
-_PLATFORMS = [
-    r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*",  # Moodle
-    r"[^_]+_(?P<id>(?:.*_)?(?P<name>[^_]+))_attempt_\d{4}-\d\d-\d\d.*",  # Blackboard
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- \w{3} \d+, \d{4} .*",  # Brightspace
-    # Canvas. What it starts with could also be a course and a year, as in cs101_2026_.
-    r"(?P<name>[^_\d]+)_(?:(?i:late)_)?(?P<id>(?!20\d\d_)\d{3,})_\d{3,}_(?P<rest>.*)",
-]
+_PLATFORMS = {
+    "moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*",
+    "blackboard": r"[^_]+_(?P<id>(?:.*_)?(?P<name>[^_]+))_attempt_\d{4}-\d\d-\d\d.*",
+    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- \w{3} \d+, \d{4} .*",
+    # What Canvas's starts with could also be a course and a year, as in cs101_2026_.
+    "canvas": r"(?P<name>[^_\d]+)_(?:(?i:late)_)?(?P<id>(?!20\d\d_)\d{3,})_\d{3,}_(?P<rest>.*)",
+}
 # Some browsers add a suffix to a download.
 _SUFFIX = re.compile(r"(?i)\.ipynb(\.json|\.txt)?$")
 _COPY = r"(-Copy\d+|-\d$| ?\(\d+\))?"
@@ -25,6 +25,9 @@ class Submission:
     notebooks: list[Path]
     problems: list[str] = field(default_factory=list)
     shared_folder: Path | None = None  # whose other files are not this learner's
+    # The platform that named the files, and its number for the learner, if that is certain.
+    platform: str = ""
+    id: str = ""
 
 
 def _hidden(name: str) -> bool:
@@ -62,7 +65,7 @@ def own_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
 def _owner(entry: Path) -> tuple[str, str, str | None]:
     """A name, the platform's number for it, and the piece of work if the owner is only a guess."""
     stem = _SUFFIX.sub("", entry.name)
-    for platform in _PLATFORMS:
+    for platform in _PLATFORMS.values():
         if found := re.fullmatch(platform, stem, re.DOTALL):
             rest = found.groupdict().get("rest")
             return found["name"], found["id"], rest and re.sub(_COPY + "$", "", rest)
@@ -75,10 +78,21 @@ def _owner(entry: Path) -> tuple[str, str, str | None]:
     return stem, "", ""
 
 
+def _platform_of(entry: Path) -> str:
+    stem = _SUFFIX.sub("", entry.name)
+    return next(
+        (name for name, form in _PLATFORMS.items() if re.fullmatch(form, stem, re.DOTALL)), ""
+    )
+
+
+def is_wrapping(entry: Path) -> bool:
+    """Whether a download's one entry is a folder round the class's work, and not one learner's."""
+    own_work = any((entry / chapter.name).exists() for chapter in chapters())
+    return entry.is_dir() and not _platform_of(entry) and not own_work
+
+
 def find_learners(folder: Path, ignore: Path) -> tuple[dict[str, Submission], list[str]]:
     """Each learner's notebooks, and the names of the loose files that are not notebooks."""
-    if not folder.is_dir():
-        raise MinibpeError(f"{folder} is not a folder. If the download is a zip file, unpack it.")
     owned: dict[tuple[str, str], dict[Path, str | None]] = {}
     strays = []
     for entry in sorted(folder.iterdir()):
@@ -101,9 +115,8 @@ def find_learners(folder: Path, ignore: Path) -> tuple[dict[str, Submission], li
         else:
             namesakes = id and sum(other == name for other, _ in owned) > 1
             notebooks = [path for entry in entries for path in _notebooks_of(entry)]
-            rows.append(
-                (f"{name} ({id})" if namesakes else name, Submission(notebooks, [], folder))
-            )
+            submission = Submission(notebooks, [], folder, _platform_of(next(iter(entries))), id)
+            rows.append((f"{name} ({id})" if namesakes else name, submission))
     learners: dict[str, Submission] = {}
     for name, submission in rows:
         while name in learners:

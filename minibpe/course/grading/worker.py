@@ -18,7 +18,7 @@ from traitlets.config import Config
 from minibpe import course
 from minibpe.course.exercise import Exercise
 from minibpe.course.grading.plan import Step, plan
-from minibpe.course.registry import find
+from minibpe.course.registry import find, use_exercises
 from minibpe.course.verdict import Verdict
 from minibpe.data import make_tiktoken_offline
 from minibpe.errors import MinibpeError
@@ -170,6 +170,7 @@ def main(job_file: str, log_file: str) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (2 * job["megabytes"] << 20,) * 2)
+    use_exercises(Path(job["exercises"]) if job["exercises"] else None)
     chapters, steps = plan(job["cells"], job["wanted"])
     kernel = _Kernel(job["seed"], {steps[number]: ending for number, ending in job["stopped"]})
     sys.path.append(str(Path.cwd()))

@@ -1,0 +1,57 @@
+"""Marks in the forms that Canvas, Moodle and Gradescope take."""
+
+import json
+from collections.abc import Mapping
+from html import escape
+
+from minibpe.course.grading import reports
+from minibpe.course.grading.assignment import Points, tidy
+from minibpe.course.grading.marking import Marks
+from minibpe.display.escaping import for_terminal, to_csv
+
+# Each learner's name and marks, by the platform's number for them.
+Rows = Mapping[str, tuple[str, Marks]]
+
+
+def canvas(rows: Rows, points: Points, title: str) -> str:
+    """For the gradebook's import. It finds a learner by `ID`, and needs these columns in order."""
+    return to_csv(
+        [
+            ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
+            ["Points Possible", "", "", "", "", tidy(sum(points.values()))],
+            *([name, id, "", "", "", marks.total(points)] for id, (name, marks) in rows.items()),
+        ]
+    )
+
+
+def moodle(rows: Rows, points: Points, _title: str) -> str:
+    """An offline grading worksheet. It needs the column of dates, even if that is empty."""
+    table: list[list[object]] = [
+        ["Identifier", "Full name", "Grade", "Last modified (grade)", "Feedback comments"]
+    ]
+    for id, (name, marks) in rows.items():
+        comment = escape(reports.feedback(marks, points), quote=False).replace("\n", "<br>")
+        table.append([f"Participant {id}", name, marks.total(points), "-", f"<pre>{comment}</pre>"])
+    return to_csv(table)
+
+
+IMPORTS = {"canvas": canvas, "moodle": moodle}
+
+
+def gradescope(marks: Marks, points: Points, seed: int) -> str:
+    tests = [
+        {
+            "name": name,
+            "score": worth if marks.passed(name) else 0,
+            "max_score": worth,
+            "output": for_terminal(repr(marks.verdict(name))),
+        }
+        for name, worth in points.items()
+    ]
+    notes = [*(f"Problem: {problem}" for problem in marks.problems), f"Marked with --seed {seed}."]
+    results = {
+        "score": marks.total(points),
+        "output": for_terminal("\n".join(notes)),
+        "tests": tests,
+    }
+    return json.dumps(results, indent=1) + "\n"
