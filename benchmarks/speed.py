@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import minibpe
@@ -26,10 +27,32 @@ SIZE = 16_384
 ROWS = [
     ("Train 16,384 byte-level tokens, addresses", "train addresses", "rustbpe addresses", 2),
     ("Train 16,384 byte-level tokens, addresses", "train addresses", "tokenizers addresses", 1),
-    ("Train 16,384 byte-level tokens, UDHR", "train udhr", "rustbpe udhr", 3),
-    ("Encode with o200k, addresses", "encode addresses", "tiktoken addresses", 1.5),
+    ("Train 16,384 byte-level tokens, UDHR", "train udhr", "rustbpe udhr", 2),
+    ("Encode with o200k, addresses", "encode addresses", "tiktoken addresses", 1.2),
     ("Encode with o200k, UDHR", "encode udhr", "tiktoken udhr", 5),
-    ("The same, a call for each line", "encode-lines udhr", "tiktoken-lines udhr", "none"),
+    ("The same, a call for each line", "encode-lines udhr", "tiktoken-lines udhr", 6),
+    ("The same, with encode_batch", "batch-lines udhr", "tiktoken-lines udhr", 2.5),
+    ("The same, with compare", "compare-lines udhr", "tiktoken-lines udhr", 2.5),
+    ("The same, as a chat log", "chat-lines udhr", "tiktoken-chat-lines udhr", 2.5),
+    (
+        "English sentences, a call for each",
+        "encode-lines sentences",
+        "tiktoken-lines sentences",
+        2.5,
+    ),
+    (
+        "English sentences, with encode_batch",
+        "batch-lines sentences",
+        "tiktoken-lines sentences",
+        1.2,
+    ),
+    ("English sentences, with compare", "compare-lines sentences", "tiktoken-lines sentences", 1.2),
+    (
+        "English sentences, as a chat log",
+        "chat-lines sentences",
+        "tiktoken-chat-lines sentences",
+        1.2,
+    ),
     ("Train Unigram, 4,000 pieces, Moby-Dick", "unigram book", "sentencepiece book", 5),
     ("Train WordPiece, 4,000 pieces, Moby-Dick", "wordpiece book", "bpe book", 5),
     ("Load o200k", "load book", "tiktoken-load book", 3),
@@ -38,7 +61,8 @@ ROWS = [
     ("Scale: train on a 1 MB word, not 100 kB", "bpe long-word", "bpe short-word", 13),
     ("Scale: encode a 1 MB word, not 100 kB", "encode long-word", "encode short-word", 13),
     ("Scale: encode with 10,000 added tokens, not none", "added-10000 tenth", "added-0 tenth", 3),
-    ("Memory: train from a 100 MB file", "train-file large", "train addresses", None),
+    ("Memory: train from a 100 MB file", "train-file large", "train addresses", "1 GB"),
+    ("Memory: count a 100 MB chat log", "chat large", "load book", "500 MB"),
 ]
 
 
@@ -49,6 +73,7 @@ def write_texts(addresses_folder: Path, folder: Path) -> None:
     texts = {
         "addresses": addresses,
         "tenth": addresses[: len(addresses) // 10],
+        "sentences": addresses.replace(". ", ".\n"),
         "udhr": declarations,
         "book": moby_dick(),
         "long-word": word,
@@ -57,12 +82,25 @@ def write_texts(addresses_folder: Path, folder: Path) -> None:
     }
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
+    for name in "udhr", "sentences", "large":
+        lines = texts[name].splitlines()
+        roles = ["user", "assistant"] * 3
+        chats = (zip(roles, lines[at : at + 6], strict=False) for at in range(0, len(lines), 6))
+        records = ({"messages": [{"role": r, "content": c} for r, c in chat]} for chat in chats)
+        log = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+        (folder / f"{name}.jsonl").write_bytes(log.encode())
 
 
 def prepare(work: str, path: Path) -> Callable[[], object]:
     """Import and load what is not being measured, and return what is."""
     if work == "train-file":
         return lambda: minibpe.ByteBPE.train(path, SIZE)
+    log = path.with_suffix(".jsonl")
+    if work.startswith("chat"):
+        from minibpe.cli import main as command
+
+        minibpe.load("o200k_base")
+        return lambda: command(["compare", str(log), "--chat", "--tokenizer", "o200k_base"])
     text = path.read_text(encoding="utf-8")
     texts = text.splitlines() if work.endswith("-lines") else [text]
     if work == "rustbpe":
@@ -100,7 +138,20 @@ def prepare(work: str, path: Path) -> Callable[[], object]:
         if work == "tiktoken-load":
             return lambda: tiktoken.get_encoding("o200k_base")
         encoding = tiktoken.get_encoding("o200k_base")
+        if "chat" in work:
+            return lambda: [
+                encoding.encode_ordinary(value)
+                for line in log.read_bytes().splitlines()
+                for message in json.loads(line)["messages"]
+                for value in message.values()
+            ]
         return lambda: [*map(encoding.encode_ordinary, texts)]
+    if work.startswith("batch"):
+        return partial(minibpe.load("o200k_base").encode_batch, texts, pad=False)
+    if work.startswith("compare"):
+        import pandas  # noqa: F401 (its import is no part of the counting)
+
+        return partial(minibpe.compare, texts, [minibpe.load("o200k_base")])
     if work.startswith("added"):
         letters = random.Random(0).choices
         words = ("".join(letters("etaoinshrdlu", k=9)) for _ in range(int(work.partition("-")[2])))
@@ -131,7 +182,8 @@ def measure(job: str, folder: Path) -> list[float]:
     work, text = job.split()
     one_thread = dict.fromkeys(["RAYON_NUM_THREADS", "OMP_NUM_THREADS", "TQDM_DISABLE"], "1")
     command = [sys.executable, __file__, "--here", work, str(folder / text)]
-    return json.loads(subprocess.check_output(command, env=os.environ | one_thread))
+    run = subprocess.run(command, env=os.environ | one_thread, capture_output=True, check=True)
+    return json.loads(run.stdout.splitlines()[-1])
 
 
 def main(addresses: str, *words: str) -> None:
@@ -146,7 +198,11 @@ def main(addresses: str, *words: str) -> None:
                 ]
                 best = [min(side) for side in zip(*runs, strict=True)]
                 a, b = (f"{seconds:.2f} s, {megabytes:.0f} MB" for seconds, megabytes in best)
-                verdict = f"{best[0][0] / best[1][0]:.2f} | {aim}" if aim else " | under 1 GB"
+                verdict = (
+                    f" | under {aim}"
+                    if isinstance(aim, str)
+                    else f"{best[0][0] / best[1][0]:.2f} | {aim}"
+                )
                 print(f"| {title} | {a} | {theirs}: {b} | {verdict} |", flush=True)
 
 

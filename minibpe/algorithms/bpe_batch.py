@@ -1,4 +1,4 @@
-"""Byte-level `bpe.encode` on a whole text at once, with NumPy.
+"""Byte-level `bpe.encode` on a long text, or on many short ones, at once, with NumPy.
 
 Text repeats itself, so the work is narrowed twice before any merging:
 
@@ -12,8 +12,10 @@ runs once a round, not once a merge. Last, the ids are copied back out to every 
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minibpe.algorithms.bpe import Pair
 from minibpe.algorithms.spans import ABSENT, Ints, Lookup, Spans, gather, starts_of
@@ -25,6 +27,10 @@ WIDTHS = (8, 16, 32, 64, 128, 512)
 CELLS = 1 << 17
 # About this many bytes of distinct clumps are encoded together, to bound the memory.
 GROUP_BYTES = 1 << 22
+# Short texts are cut into clumps together, about this many characters at a time.
+PACK = 1 << 18
+# White space beyond ASCII has one of these as its last byte but one.
+_DOUBTFUL = np.isin(np.arange(256), [0x80, 0x81, 0x9A, 0xC2])
 
 
 @dataclass(frozen=True)
@@ -46,29 +52,51 @@ class IdLists:
         return self.ids[gather(self.starts, self.lengths)]
 
 
-def cut_into_clumps(data: bytes) -> Spans:
-    """Cut UTF-8 before spaces that follow something other than white space."""
-    values = np.frombuffer(data, np.uint8)
+def _ends_a_word(values: NDArray[np.uint8], ends: Ints) -> NDArray[np.bool_]:
+    """Whether the character before each place is surely not white space. A miss is safe."""
+    last, second_last = values[ends - 1], values[np.maximum(ends - 2, 0)]
+    sure: NDArray[np.bool_] = (last > ord(" ")) & ((last < 0x80) | ~_DOUBTFUL[second_last])
+    return sure
+
+
+def _cut_into_clumps(texts: list[bytes]) -> tuple[Spans, Ints]:
+    """Cut before each space that follows a word. Also return how many clumps each text has."""
+    values = np.frombuffer(data := b"".join(texts), np.uint8)
+    text_ends = np.fromiter(map(len, texts), np.int64).cumsum()
     spaces = np.flatnonzero(values[2:] == ord(" ")) + 2
-    last, second_last = values[spaces - 1], values[spaces - 2]
-    # White space beyond ASCII has one of these as its last byte but one. A missed cut is safe.
-    doubtful = np.isin(np.arange(256), [0x80, 0x81, 0x9A, 0xC2])
-    cuts = spaces[(last > ord(" ")) & ((last < 0x80) | ~doubtful[second_last])]
-    return Spans.cut(data, np.diff(cuts, prepend=0, append=len(data)))
+    ends = np.concatenate([spaces[_ends_a_word(values, spaces)], text_ends])
+    ends.sort(kind="stable")  # quick, as both parts are in order
+    ends = ends[np.diff(ends, prepend=0) > 0]
+    clumps_so_far = np.searchsorted(ends, text_ends, "right")
+    return Spans.cut(data, np.diff(ends, prepend=0)), np.diff(clumps_so_far, prepend=0)
 
 
-def _groups(blocks: Iterable[str]) -> Iterator[tuple[Spans, list[Ints]]]:
-    """For some blocks at a time: their clumps, and for each block which of them it is made of."""
+def _packs(texts: Iterable[str]) -> Iterator[list[bytes]]:
+    pack, size = [], 0
+    for text in texts:
+        pack.append(text.encode())
+        if (size := size + len(text)) >= PACK:
+            yield pack
+            pack, size = [], 0
+    if pack:
+        yield pack
+
+
+def _groups(texts: Iterable[str]) -> Iterator[tuple[Spans, list[tuple[Ints, Ints]]]]:
+    """For some packs at a time: their clumps. For each pack, which it is made of, text by text."""
     clumps: list[Spans] = []
-    recipes: list[Ints] = []
-    for block in blocks:
-        if len(clumps) == 128 or sum(some.lengths.sum() for some in clumps) > GROUP_BYTES:
-            yield _concatenate(clumps), recipes
-            clumps, recipes = [], []
-        distinct, places = cut_into_clumps(block.encode()).distinct()
-        recipes.append(places + sum(map(len, clumps)))
+    recipes: list[tuple[Ints, Ints]] = []
+    size = 0
+    for pack in _packs(texts):
+        cut, in_each_text = _cut_into_clumps(pack)
+        distinct, places = cut.distinct()
+        recipes.append((places + sum(map(len, clumps)), in_each_text))
         clumps.append(distinct)
-    yield _concatenate(clumps), recipes
+        if (size := size + distinct.lengths.sum()) > GROUP_BYTES or len(clumps) == 128:
+            yield _concatenate(clumps), recipes
+            clumps, recipes, size = [], [], 0
+    if clumps:
+        yield _concatenate(clumps), recipes
 
 
 def _concatenate(several: list[Spans]) -> Spans:
@@ -101,25 +129,37 @@ class BatchEncoder:
             facts = np.array([made.get(piece, (NEVER, 0)) for piece in [*vocab, b""]])
             self._ranks, self._left_lengths = facts[:, 0], facts[:, 1]
 
-    def encode(self, blocks: Iterable[str]) -> list[int]:
-        """The ids of a text that comes in blocks. No chunk may span two of them."""
-        ids: list[int] = []
-        for clumps, recipes in _groups(blocks):
-            distinct, places = clumps.distinct()  # several blocks have the same clump
+    def encode(self, texts: Iterable[str]) -> Iterator[list[int]]:
+        """The ids of each text. None may be empty."""
+        for clumps, recipes in _groups(texts):
+            distinct, places = clumps.distinct()  # several packs have the same clump
             found = self._encode_clumps(distinct)[places]
             # As objects, so that each `int` is made once, however often the text uses it.
             found = IdLists(found.ids.astype(object), found.starts, found.lengths)
-            for recipe in recipes:
-                ids += found[recipe].joined().tolist()
-        return ids
+            for recipe, in_each_text in recipes:
+                pack = found[recipe]
+                ids, ends = pack.joined().tolist(), pack.lengths.cumsum()[in_each_text.cumsum() - 1]
+                if len(ends) == 1:
+                    yield ids
+                else:
+                    yield from (ids[start:end] for start, end in pairwise([0, *ends.tolist()]))
 
     def _encode_clumps(self, clumps: Spans) -> IdLists:
-        """The pattern runs once, over all the clumps laid end to end."""
-        values = clumps.joined()
-        data = values.tobytes()
+        """The pattern runs once over all those that can be laid end to end, which is most."""
+        everything = np.frombuffer(clumps.data, np.uint8)
+        # The others start or end a text, and would run on into their neighbours.
+        inner = everything[clumps.starts] == ord(" ")
+        inner &= _ends_a_word(everything, clumps.starts + clumps.lengths)
+        order = np.argsort(~inner, kind="stable")
+        texts = [clumps[inner].joined().tobytes(), *clumps[~inner]]
+        return self._encode_in_order(clumps[order], texts)[np.argsort(order)]
+
+    def _encode_in_order(self, clumps: Spans, texts: list[bytes]) -> IdLists:
+        values = np.frombuffer(data := b"".join(texts), np.uint8)
+        chunks = chain.from_iterable(self._split(text.decode()) for text in texts)
         # The pattern counts characters. In UTF-8 each starts with a byte that is not 10xxxxxx.
         byte_at = np.flatnonzero(np.append((values & 0xC0) != 0x80, True))
-        chunk_ends = byte_at[np.fromiter(map(len, self._split(data.decode())), np.int64).cumsum()]
+        chunk_ends = byte_at[np.fromiter(map(len, chunks), np.int64).cumsum()]
         distinct, places = Spans.cut(data, np.diff(chunk_ends, prepend=0)).distinct()
         by_chunk = self._encode_chunks(distinct)[places]
 

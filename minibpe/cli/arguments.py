@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from minibpe.cli import course, text
+from minibpe.cli.compare import compare as run_compare
 from minibpe.display.escaping import one_line
-from minibpe.formats.saving import WRITERS
+from minibpe.formats.saving import FORMATS
+from minibpe.pipeline.normalizers import FORMS
 from minibpe.pipeline.patterns import DIGITS
 
 Run = Callable[[argparse.Namespace], None]
@@ -139,7 +141,7 @@ def _add_text_commands(commands: _Commands) -> None:
     train.add_argument("--algorithm", choices=text.TRAINERS, required=True)
     train.add_argument("--vocab-size", metavar="N", type=int, required=True)
     train.add_argument("--output", metavar="FILE", type=Path, required=True)
-    train.add_argument("--format", choices=WRITERS, default="minibpe", help="default: %(default)s")
+    train.add_argument("--format", choices=FORMATS, default="minibpe", help="default: %(default)s")
     train.add_argument(
         "--special-token", metavar="TOKEN", action="append", default=[], help="may be repeated"
     )
@@ -148,11 +150,12 @@ def _add_text_commands(commands: _Commands) -> None:
     encode = commands.add(
         text.encode,
         "Show a text's tokens: in colour on a terminal, a line each in a pipe.",
+        '--text "hello world"',
         "notes.txt --tokenizer gpt-4o",
         "--tokenizer book.json --json < notes.txt",
     )
     encode.add_argument("file", metavar="FILE", nargs="?", default="-", help=_FILE)
-    encode.add_argument("--tokenizer", metavar="NAME", default="o200k_base", help=_TOKENIZER)
+    encode.add_argument("--text", help="the text itself, in place of a file")
     encode.add_argument("--json", action="store_true", help='print {"ids": [...], ...}')
     encode.add_argument(
         "--special",
@@ -161,12 +164,21 @@ def _add_text_commands(commands: _Commands) -> None:
         help="for text that spells a special token",
     )
 
+    decode = commands.add(
+        text.decode, "Turn ids back into text.", "24912 2375", "--tokenizer book.json < ids.txt"
+    )
+    decode.add_argument("ids", metavar="ID", nargs="*", help="default: those on standard input")
+    for command in encode, decode:
+        command.add_argument("--tokenizer", metavar="NAME", default="o200k_base", help=_TOKENIZER)
+
     compare = commands.add(
-        text.compare,
+        run_compare,
         "Measure your text under several tokenizers.",
         "contract.txt",
         "tickets.xlsx --column body --tokenizer gpt-4o --tokenizer mine.json --price 2.5 "
         "--context 8192",
+        "log.jsonl --chat --tokenizer gpt-4o --price 2.5 --output-price 10 --context 128000",
+        ". --repo --exclude '*.lock' --by-file --tokenizer gpt-4o --context 128000",
     )
     compare.add_argument("files", metavar="FILE", nargs="+", help=_FILE)
     compare.add_argument(
@@ -175,11 +187,31 @@ def _add_text_commands(commands: _Commands) -> None:
     compare.add_argument("--price", type=float, help="of a million tokens")
     compare.add_argument("--context", metavar="N", type=int, help="a context window, in tokens")
     compare.add_argument("--csv", action="store_true", help="print CSV")
+    compare.add_argument(
+        "--chat", action="store_true", help="each record has messages, and maybe tools"
+    )
+    compare.add_argument(
+        "--output-price", metavar="PRICE", type=float, help="with --chat; default: as --price"
+    )
+    compare.add_argument(
+        "--repo", action="store_true", help="every file as text, unless git ignores it"
+    )
+    compare.add_argument(
+        "--exclude",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="with --repo, as in .gitignore; may be repeated",
+    )
+    compare.add_argument("--by-file", action="store_true", help="list the largest files")
 
-    for command in train, encode, compare:
+    for command in train, encode, decode, compare:
         command.add_argument(
             "--pattern", help="the pre-split, for training byte-bpe or for a rank file"
         )
+    for command in encode, decode, compare:
+        command.add_argument("--normalize", choices=FORMS, help="for a rank file, such as Qwen's")
+    for command in train, encode, compare:
         command.add_argument(
             "--column", metavar="NAME", help="the column of a table that holds the text"
         )

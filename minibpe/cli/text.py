@@ -2,18 +2,21 @@
 
 import json
 import os
+import re
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from itertools import chain, cycle
 
 import minibpe
-from minibpe.data.vocabularies import MODELS, bundled_name
-from minibpe.display.escaping import one_line, to_csv, to_table
+from minibpe.data.vocabularies import bundled_name
+from minibpe.display.escaping import for_terminal, one_line
 from minibpe.display.pieces import readable
 from minibpe.display.style import count
 from minibpe.errors import MinibpeError
 from minibpe.files import UnreadableError, require_folder_of
+from minibpe.formats.saving import FOLDER_FILES
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.reader import Options, documents_at, text_at, would_read
 
@@ -25,17 +28,19 @@ TRAINERS: dict[str, Callable[..., AnyTokenizer]] = {
 }
 # Black on pale blue, orange, green and pink.
 _COLOURS = [f"\x1b[38;5;16;48;5;{number}m" for number in (153, 223, 151, 218)]
-_FORMS = {"tokens": ",", "unknown_rate": ".2%", "cost": ",.6g", "documents_that_fit": ".1%"}
 
 
-def _reading(file: str, arguments: Namespace) -> Options:
+def reading(file: str, arguments: Namespace) -> Options:
     return Options(file, arguments.column, arguments.encoding, arguments.keep_crlf, "terminal")
 
 
-def _load(name: str, pattern: str | None) -> AnyTokenizer:
-    return (
-        minibpe.load(name) if pattern is None or bundled_name(name) else minibpe.load(name, pattern)
-    )
+def load_tokenizer(name: str, arguments: Namespace) -> AnyTokenizer:
+    """--pattern and --normalize are for a rank file, which may be one tokenizer of several."""
+    if not bundled_name(name):
+        return minibpe.load(name, arguments.pattern or ..., normalize=arguments.normalize)
+    if arguments.pattern or arguments.normalize:
+        warnings.warn(f"{name} keeps its own pattern and normalizing.", stacklevel=1)
+    return minibpe.load(name)
 
 
 def train(arguments: Namespace) -> None:
@@ -45,11 +50,13 @@ def train(arguments: Namespace) -> None:
         raise MinibpeError("--pattern, --digits and --format tiktoken are for byte-bpe only.")
     if arguments.format == "huggingface" and output.is_dir():
         output /= "tokenizer.json"
-    require_folder_of(output)
-    if any(would_read(file, output) for file in files):
-        raise MinibpeError(f"{output} is one of the files to read. Choose another --output.")
+    into_folder = arguments.format == "transformers" and output.exists()
+    for target in [output / name for name in FOLDER_FILES] if into_folder else [output]:
+        require_folder_of(target)
+        if any(would_read(file, target) for file in files):
+            raise MinibpeError(f"{target} is one of the files to read. Choose another --output.")
 
-    documents = chain.from_iterable(documents_at(_reading(file, arguments)) for file in files)
+    documents = chain.from_iterable(documents_at(reading(file, arguments)) for file in files)
     try:
         tokenizer = TRAINERS[arguments.algorithm](
             documents, arguments.vocab_size, special_tokens=arguments.special_token, **options
@@ -61,14 +68,17 @@ def train(arguments: Namespace) -> None:
     tokenizer.save(output, arguments.format)
     done = f"Wrote {output}: {arguments.algorithm}, {count(tokenizer.vocab_size, 'token')}."
     # An output that is no file may be standard output itself.
-    print(one_line(done), file=sys.stdout if output.is_file() else sys.stderr)
+    print(one_line(done), file=sys.stdout if output.is_file() or output.is_dir() else sys.stderr)
 
 
 def encode(arguments: Namespace) -> None:
-    tokenizer = _load(arguments.tokenizer, arguments.pattern)
-    if arguments.file == "-" and sys.stdin.isatty():
+    tokenizer = load_tokenizer(arguments.tokenizer, arguments)
+    if (text := arguments.text) is not None and (arguments.file != "-" or arguments.column):
+        raise MinibpeError("Give either --text or a file, not both.")
+    if text is None and arguments.file == "-" and sys.stdin.isatty():
         print("Type some text, then Ctrl+D (on Windows, Ctrl+Z and Enter).", file=sys.stderr)
-    ids = tokenizer.encode(text_at(_reading(arguments.file, arguments)), arguments.special)
+    text = text_at(reading(arguments.file, arguments)) if text is None else text
+    ids = tokenizer.encode(text, arguments.special)
     pieces = {id: readable(tokenizer.piece(id)) for id in set(ids)}
     if arguments.json:
         shown = [pieces[id] for id in ids]
@@ -91,34 +101,21 @@ def _coloured(pieces: list[str]) -> Iterator[str]:
         yield f"{colour}{piece}\x1b[0m" + ("\n" if piece.endswith(("↵", "<0x0A>")) else " ")
 
 
-def compare(arguments: Namespace) -> None:
-    tokenizers = {
-        name: _load(name, arguments.pattern) for name in arguments.tokenizer or MODELS.values()
-    }
-    texts = {file: documents_at(_reading(file, arguments)) for file in arguments.files}
-    table = minibpe.compare(texts, tokenizers, price=arguments.price, context=arguments.context)
-    records = table.to_dict("records")
-    if arguments.csv:
-        rows = [[round(v, 9) if isinstance(v, float) else v for v in r.values()] for r in records]
-        print(to_csv([list(table.columns), *rows]), end="")
-        return
-    for file in texts:
-        header = [name for name in table.columns if name != "text"]
-        cells = [
-            [r["tokenizer"], *(format(r[name], _FORMS.get(name, ".2f")) for name in header[1:])]
-            for r in records
-            if r["text"] == file
-        ]
-        print(
-            one_line(file),
-            to_table([[name.replace("_", " ") for name in header], *cells]),
-            "",
-            sep="\n",
-        )
-    if lossy := dict.fromkeys(r["tokenizer"] for r in records if r["unknown_rate"] > 0):
-        print(
-            one_line(
-                "Some text is lost as unknown tokens, so these are not as cheap as they look: "
-                f"{', '.join(lossy)}."
-            )
-        )
+def decode(arguments: Namespace) -> None:
+    tokenizer = load_tokenizer(arguments.tokenizer, arguments)
+    typed = " ".join(arguments.ids) if arguments.ids else text_at(Options("-", shown_in="terminal"))
+    text = tokenizer.decode(_ids_in(typed))
+    if sys.stdout.isatty():
+        print(for_terminal(text))
+    else:  # exactly the text, so that encode and decode undo each other
+        sys.stdout.buffer.write(text.encode())
+
+
+def _ids_in(typed: str) -> list[int]:
+    """Numbers with spaces or commas between them, or either form that `encode` prints."""
+    if found := re.match(r'\s*\{\s*"ids"\s*:\s*(\[[^]]*\])', typed):
+        typed = found[1]
+    words = re.findall(r"[^\s,\[\]]+", re.sub(r"(?m)^(\d+)\t[^\t\n]*$", r"\1", typed))
+    if wrong := next((word for word in words if not re.fullmatch(r"[0-9]{1,18}", word)), None):
+        raise MinibpeError(f"{wrong[:40]!r} is not an id. Give whole numbers, as encode prints.")
+    return [*map(int, words)]

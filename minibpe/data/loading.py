@@ -6,19 +6,23 @@ from pathlib import Path
 
 from minibpe.data import hub
 from minibpe.data.vocabularies import NAMES, bundled_name, load_bundled
-from minibpe.errors import MinibpeError, suggestion
+from minibpe.errors import MinibpeError, one_of, suggestion
 from minibpe.formats import detection
 from minibpe.models.tokenizer import AnyTokenizer
+from minibpe.pipeline.normalizers import FORMS, UnicodeForm
 
 
 def load(
     source: str | os.PathLike[str],
     pattern: detection.Pattern = ...,
     special_tokens: Mapping[str, int] | None = None,
+    *,
+    normalize: str | None = None,
 ) -> AnyTokenizer:
     """A bundled tokenizer, an OpenAI model's, a file, a folder, or `org/model` from the hub.
 
-    A rank file holds no `pattern` and no `special_tokens`, so they are given here.
+    A rank file holds no `pattern` and no `special_tokens`, so they are given here. Nor does it
+    say if text is to be normalized first: Qwen's needs `normalize="NFC"`.
 
     >>> load("gpt-4o").encode("Hello world!")
     [13225, 2375, 0]
@@ -30,9 +34,9 @@ def load(
         # A mistyped path must not pass for a model, as "gpt-4o-mine.json" would.
         named = not source.endswith((".json", ".model", ".txt", ".tiktoken"))
         if named and (name := bundled_name(source)):
-            if pattern is not ... or special_tokens:
+            if pattern is not ... or special_tokens or normalize:
                 raise MinibpeError(
-                    f"{source} has its own pattern and special tokens. Leave them out."
+                    f"{source} has its own pattern, special tokens and normalizing. Leave them out."
                 )
             return load_bundled(name)
         if not (named and hub.is_repository(source)):
@@ -42,4 +46,10 @@ def load(
                 "and so does a Hugging Face repository, written as org/model."
             )
         source = hub.tokenizer_folder(source)
-    return detection.read(Path(source), pattern, special_tokens)
+    if normalize is None:
+        return detection.read(Path(source), pattern, special_tokens)
+    form = UnicodeForm(one_of("normalize", normalize, FORMS))
+    tokenizer = detection.read(Path(source), pattern, special_tokens)
+    if tokenizer.stages.normalizers:
+        raise MinibpeError(f"{source} has its own normalizer. Leave out normalize.")
+    return tokenizer.with_stages(normalizers=(form,))

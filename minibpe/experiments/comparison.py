@@ -1,8 +1,8 @@
 """What some texts cost under several tokenizers."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from minibpe.data.loading import load
 from minibpe.data.vocabularies import MODELS
@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 Text = str | os.PathLike[str] | Iterable[str]
 Named = str | os.PathLike[str] | AnyTokenizer
 Tokenizers = Named | Iterable[Named] | Mapping[str, Named]
+Item = TypeVar("Item")
+
+# About this many characters are encoded together: enough to repeat their words, in bounded memory.
+BATCH = 1 << 22
+_OVERHEAD = 20  # of one text, in characters
 
 
 def compare(
@@ -41,12 +46,23 @@ def compare(
         whole_number("context", context, 1)
     loaded = _load_all(tokenizers)
     if not isinstance(texts, Mapping):
-        return DataFrame(_rows(_documents(texts, "The text"), loaded, price, context))
+        return DataFrame(measure(as_documents(texts, "The text"), loaded, price, context)[0])
     return DataFrame(
         {"text": name, **row}
         for name, text in texts.items()
-        for row in _rows(_documents(text, str(name)), loaded, price, context)
+        for row in measure(as_documents(text, str(name)), loaded, price, context)[0]
     )
+
+
+def in_batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item) + _OVERHEAD) >= BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _load_all(tokenizers: Tokenizers | None) -> dict[str, AnyTokenizer]:
@@ -64,7 +80,7 @@ def _load_all(tokenizers: Tokenizers | None) -> dict[str, AnyTokenizer]:
     return {name: one if isinstance(one, Tokenizer) else load(one) for name, one in named.items()}
 
 
-def _documents(text: Text, name: str) -> list[str]:
+def as_documents(text: Text, name: str) -> list[str]:
     found: Any = read_documents(text) if isinstance(text, os.PathLike) else text
     single = isinstance(found, str | bytes) or not isinstance(found, Iterable)
     documents = [*map(require_text, [found] if single else found)]
@@ -73,20 +89,24 @@ def _documents(text: Text, name: str) -> list[str]:
     return documents
 
 
-def _rows(
+def measure(
     documents: list[str],
-    tokenizers: dict[str, AnyTokenizer],
+    tokenizers: Mapping[str, AnyTokenizer],
     price: float | None,
     context: int | None,
-) -> list[dict[str, Any]]:
+) -> tuple[list[dict[str, Any]], dict[str, list[int]]]:
+    """A row for each tokenizer, and each document's tokens under each."""
     size = sum(len(document.encode(errors="replace")) for document in documents)
     words = sum(len(document.split()) for document in documents)
     rows: list[dict[str, Any]] = []
+    by_document: dict[str, list[int]] = {name: [] for name in tokenizers}
     for name, tokenizer in tokenizers.items():
-        lengths, unknown = [], 0
-        for ids in map(tokenizer.encode, documents):
-            lengths.append(len(ids))
-            unknown += 0 if tokenizer.unknown_id is None else ids.count(tokenizer.unknown_id)
+        lengths, unknown = by_document[name], 0
+        for batch in in_batches(documents, len):
+            found = tokenizer.encode_batch(batch, pad=False).ids
+            lengths += map(len, found)
+            if tokenizer.unknown_id is not None:
+                unknown += sum(ids.count(tokenizer.unknown_id) for ids in found)
         tokens = sum(lengths)
         row = {
             "tokenizer": name,
@@ -104,7 +124,7 @@ def _rows(
         rows.append(row)
     whole = [row for row in rows if row["unknown_rate"] == 0] or rows
     best = min(row["tokens"] for row in whole)
-    return [row | {"ratio_to_best": _ratio(row["tokens"], best)} for row in rows]
+    return [row | {"ratio_to_best": _ratio(row["tokens"], best)} for row in rows], by_document
 
 
 def _ratio(top: float, bottom: float) -> float:

@@ -16,6 +16,7 @@ from minibpe.formats import (
     native,
     rank_file,
     sentencepiece,
+    tekken,
     validation,
 )
 from minibpe.models.tokenizer import AnyTokenizer
@@ -23,6 +24,7 @@ from minibpe.models.tokenizer import AnyTokenizer
 # How each kind of file starts. A folder with several kinds is read from the first listed.
 _SIGNS = {
     "whole": r'\s*\{\s*"((format|version)"\s*:\s*"|(added_tokens|decoder|model)"\s*:\s*[\[{n])',
+    "tekken": r'\s*\{\s*"config"\s*:\s*\{[^{}]*"(pattern|num_vocab_tokens)"',
     "sentencepiece": r"\n[\x80-\xff]?[\x00-\x7f]\n[\x01-\xff].*\x15",
     "ranks": r"[A-Za-z0-9+/]+=* \d+\n([A-Za-z0-9+/]+=* \d+\n){8}",
     "merges": r"#version|(\S+ \S+\n){8}",
@@ -88,7 +90,7 @@ def _choose(folder: Path) -> Path:
         return folder / "tokenizer.json"
     found = _find(folder)
     return _only(
-        next((found[kind] for kind in list(_SIGNS)[:5] if kind in found), []), "tokenizer file"
+        next((found[kind] for kind in list(_SIGNS)[:6] if kind in found), []), "tokenizer file"
     )
 
 
@@ -108,12 +110,15 @@ def _parse(path: Path, pattern: Pattern) -> AnyTokenizer:
     if document.get("format") == "minibpe":
         return native.read(document)
 
+    if kind == "tekken" or {"config", "vocab"} <= document.keys():
+        return tekken.read(document or json.loads(content))
+
     config = model_config.read(path.parent)
     if kind == "ranks":
         if pattern is ...:
             raise ValueError(
                 "a rank file does not hold its pattern. Pass pattern='o200k', 'cl100k', 'gpt2', "
-                "'llama3', a regular expression, or None"
+                "'llama3', 'qwen', a regular expression, or None"
             )
         ranks = rank_file.read(files.as_text(content).encode(), pattern, {})
         return model_config.add_to(ranks, config)

@@ -21,6 +21,10 @@ SIDE_FILES = (SETTINGS, NAMES, ADDED, MODEL, TEMPLATE)
 ROLES = tuple(f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask"))
 # The special tokens that have no role, under their new key and their old.
 _EXTRA, _OLD_EXTRA = "extra_special_tokens", "additional_special_tokens"
+# The empty strings keep Jinja from trimming the white space beside these tags.
+_ONE_OF_TWO = (
+    "{%% if tools is not none %%}{{ '' }}%s{{ '' }}{%% else %%}{{ '' }}%s{{ '' }}{%% endif %%}"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,10 @@ class Config:
     def chat_template(self) -> str | None:
         template = self.settings.get("chat_template")
         if isinstance(template, list):  # several, by name
-            template = {one["name"]: one["template"] for one in template}.get("default")
+            named = {one["name"]: one["template"] for one in template}
+            template = named.get("default")
+            if template and (for_tools := named.get("tool_use")):
+                template = _ONE_OF_TWO % tuple(t.removesuffix("\n") for t in (for_tools, template))
         return template if isinstance(template, str) else None
 
     def with_defaults(self, **roles: str) -> "Config":

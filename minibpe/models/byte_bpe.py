@@ -4,20 +4,21 @@
 cuts its bytes. Read those first. Their fast twins run here, and are tested equal to them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from minibpe.algorithms import bpe_fast
 from minibpe.algorithms.bpe import TIE_BREAKS, Skip, Word
 from minibpe.errors import one_of, whole_number
-from minibpe.models import training
+from minibpe.models import tokenizer, training
 from minibpe.models.bpe import BPE, warn_of_lost_text
 from minibpe.models.tokenizer import Placed
 from minibpe.pipeline.decoders import ByteDecoder
 from minibpe.pipeline.splitters import Split
-from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.stages import Part, Stages
 from minibpe.pipeline.whole_tokens import number_tokens
 
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 
     from minibpe.algorithms.bpe_batch import BatchEncoder
 
-# On fewer characters than this, setting NumPy up takes longer than it saves.
-NUMPY_FROM = 300_000
 BYTES = tuple(bytes([value]) for value in range(256))
 
 
@@ -77,10 +76,21 @@ class ByteBPE(BPE[bytes]):
         vocab = {piece: id for id, piece in enumerate(pieces)}
         return cls(vocab, replace(stages, special_tokens=special), merges)
 
-    def _encode_normalized(self, text: str, at_start: bool) -> list[int]:
-        if len(text) < NUMPY_FROM or not self._batch_encoder or self._lacks_bytes_of(text):
-            return super()._encode_normalized(text, at_start)
-        return self._batch_encoder.encode(self.stages.blocks(text))
+    def _encode_parts(self, parts: list[Part]) -> Iterable[list[int]]:
+        if sum(len(text) for text, _ in parts) < tokenizer.SHORT_TEXT or not self._batch_encoder:
+            return super()._encode_parts(parts)
+        return self._encode_with_numpy(parts, self._batch_encoder)
+
+    def _encode_with_numpy(self, parts: list[Part], encoder: "BatchEncoder") -> Iterator[list[int]]:
+        in_blocks = [
+            [] if self._lacks_bytes_of(text) else [*self.stages.blocks(text)] for text, _ in parts
+        ]
+        found = encoder.encode(chain.from_iterable(in_blocks))
+        for part, blocks in zip(parts, in_blocks, strict=True):
+            ids = next(found) if blocks else self._encode_part(*part)  # the loop warns of the bytes
+            for _ in blocks[1:]:
+                ids += next(found)
+            yield ids
 
     def _encode_chunk(self, chunk: str, skip: Skip = None) -> Sequence[int]:
         return [*map(self.vocab.__getitem__, self._merge(chunk, skip))]

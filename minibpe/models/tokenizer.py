@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, partial
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Generic, Literal, Self, overload
@@ -14,9 +14,9 @@ from typing import Any, Generic, Literal, Self, overload
 from minibpe.algorithms.bpe import Piece
 from minibpe.errors import MinibpeError, unknown
 from minibpe.models.tokens import Token, Tokens
-from minibpe.pipeline import batches, chat
+from minibpe.pipeline import batches, chat, passages
 from minibpe.pipeline.decoders import Flagged
-from minibpe.pipeline.stages import Stages
+from minibpe.pipeline.stages import Part, Stages
 from minibpe.pipeline.steps import Traced
 from minibpe.pipeline.whole_tokens import number_tokens
 
@@ -25,6 +25,8 @@ Placed = tuple[int, int, int]
 
 # The ids of this many chunks are remembered, if each has at most this many characters.
 MOST_REMEMBERED, LONGEST_REMEMBERED = 1 << 17, 128
+# For a text of fewer characters, no model has a quicker way than chunk by chunk.
+SHORT_TEXT = 300_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,12 +58,31 @@ class Tokenizer(ABC, Generic[Piece]):
         return [*self.stages.before, *ids, *self.stages.after] if add_special_tokens else ids
 
     def _encode(self, text: str, find_special: bool, at_start: bool = True) -> list[int]:
-        ids: list[int] = []
-        for part in self.stages.parts(text, find_special, at_start):
-            ids += [part] if isinstance(part, int) else self._encode_normalized(*part)
-        return ids
+        parts = self.stages.parts(text, find_special, at_start)
+        if len(text) < SHORT_TEXT and len(parts) == 1 and not isinstance(parts[0], int):
+            return self._encode_part(*parts[0])
+        return self._encode_all([parts])[0]
 
-    def _encode_normalized(self, text: str, at_start: bool) -> list[int]:
+    def _encode_all(self, texts: list[list[int | Part]]) -> list[list[int]]:
+        """Each text is the ids of its whole tokens, and the parts between those."""
+        parts = [part for text in texts for part in text if not isinstance(part, int)]
+        found: Iterator[list[int]] = iter(self._encode_parts(parts))
+        rows = []
+        for text in texts:
+            ids: list[int] = []
+            for part in text:
+                more = [part] if isinstance(part, int) else next(found)
+                if ids:
+                    ids += more
+                else:  # a long list is not copied
+                    ids = more
+            rows.append(ids)
+        return rows
+
+    def _encode_parts(self, parts: list[Part]) -> Iterable[list[int]]:
+        return starmap(self._encode_part, parts)
+
+    def _encode_part(self, text: str, at_start: bool) -> list[int]:
         ids: list[int] = []
         remembered: dict[str, Sequence[int]] = self._remembered
         for chunk in self.stages.chunks(text, at_start):
@@ -146,7 +167,8 @@ class Tokenizer(ABC, Generic[Piece]):
         """Several texts, cut to `max_length` and padded to the longest, with their mask."""
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise MinibpeError("encode_batch takes a list of texts. For one text, use encode.")
-        rows = (self.encode(text, special) for text in texts)
+        parts = [self.stages.parts(text, self._finds_special(text, special)) for text in texts]
+        rows: list[list[int]] = self._encode_all(parts)
         framed = batches.truncate(rows, max_length, self.stages if add_special_tokens else None)
         return batches.pad(framed, self.stages, pad_side if pad else None)
 
@@ -157,7 +179,9 @@ class Tokenizer(ABC, Generic[Piece]):
         add_generation_prompt: bool = False,
         *,
         template: str | None = None,
+        tools: chat.Tools = None,
         tokenize: Literal[True] = True,
+        **variables: Any,
     ) -> list[int]: ...
     @overload
     def apply_chat_template(
@@ -166,7 +190,9 @@ class Tokenizer(ABC, Generic[Piece]):
         add_generation_prompt: bool = False,
         *,
         template: str | None = None,
+        tools: chat.Tools = None,
         tokenize: Literal[False],
+        **variables: Any,
     ) -> str: ...
     def apply_chat_template(
         self,
@@ -174,20 +200,34 @@ class Tokenizer(ABC, Generic[Piece]):
         add_generation_prompt: bool = False,
         *,
         template: str | None = None,
+        tools: chat.Tools = None,
         tokenize: bool = True,
+        **variables: Any,
     ) -> list[int] | str:
         """The ids of a conversation. Nothing in a message ever becomes a special token.
 
         `template` is "chatml", "inst" or Jinja text, in place of the model's own. `tokenize=False`
-        gives the text, to look at: encoding that text would lose the protection.
+        gives the text, to look at: encoding that text would lose the protection. `tools` and any
+        other `variables`, such as `enable_thinking`, go to the template.
         """
-        text, own_tokens = chat.render(self.stages, messages, add_generation_prompt, template)
+        variables |= {"add_generation_prompt": add_generation_prompt, "tools": tools}
+        text, own_tokens = chat.render(self.stages, messages, template, variables)
         if not tokenize:
             return text
         ids: list[int] = []
         for start, end, id in chat.sections(self.stages, text, own_tokens):
             ids += self._encode(text[start:end], False, at_start=start == 0) if id is None else [id]
         return ids
+
+    def split_text(self, text: str, max_tokens: int, overlap: int = 0) -> list[str]:
+        """Passages that each encode within the limit, and end a paragraph or sentence if they can.
+
+        With no `overlap` they join back to the text. Otherwise each starts with up to that many
+        tokens of the one before.
+        """
+        return passages.split(
+            require_text(text), lambda part: len(self.encode(part)), max_tokens, overlap
+        )
 
     def with_tokens(self, tokens: Iterable[str], special: bool = False) -> Self:
         """A new tokenizer that never cuts these tokens. Every old id keeps its meaning."""
@@ -217,7 +257,7 @@ class Tokenizer(ABC, Generic[Piece]):
         return replace(self, stages=replace(self.stages, **changes))
 
     def save(self, path: str | os.PathLike[str], format: str = "minibpe") -> None:
-        """Write "minibpe", "huggingface" or "tiktoken". A failed save leaves the old file whole."""
+        """Write a "minibpe", "huggingface" or "tiktoken" file, or a "transformers" folder."""
         from minibpe.formats.saving import save  # upward: the formats know every model
 
         save(self, Path(path), format)

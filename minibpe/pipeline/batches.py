@@ -1,6 +1,5 @@
 """Giving several texts one length, as a model needs."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from minibpe.errors import one_of, whole_number
@@ -17,7 +16,7 @@ class Batch(NamedTuple):
 
 
 def truncate(
-    rows: Iterable[list[int]], max_length: int | None, frame: Stages | None
+    rows: list[list[int]], max_length: int | None, frame: Stages | None
 ) -> list[list[int]]:
     """The text is cut, never the special tokens that `frame` puts round it."""
     before, after = (frame.before, frame.after) if frame else ((), ())
@@ -25,6 +24,8 @@ def truncate(
     if max_length is not None:
         framing = len(before) + len(after)
         room = whole_number("max_length", max_length, max(1, framing)) - framing
+    if room is None and not before and not after:
+        return rows
     return [[*before, *row[:room], *after] for row in rows]
 
 
@@ -36,8 +37,10 @@ def padding_id(stages: Stages) -> int:
 
 
 def pad(rows: list[list[int]], stages: Stages, side: str | None) -> Batch:
-    width = max(map(len, rows), default=0) if side else 0
-    on_left = side is not None and one_of("pad_side", side, ("left", "right")) == "left"
+    if side is None:
+        return Batch(rows, [[1] * len(row) for row in rows])
+    width = max(map(len, rows), default=0)
+    on_left = one_of("pad_side", side, ("left", "right")) == "left"
 
     def fill(row: list[int], value: int) -> list[int]:
         padding = [value] * (width - len(row))

@@ -11,6 +11,7 @@ from minibpe.pipeline.steps import Span
 from minibpe.pipeline.whole_tokens import Section
 
 Messages = Sequence[Mapping[str, Any]]
+Tools = Sequence[Mapping[str, Any]] | None
 
 CHATML_TOKENS = ("<|im_start|>", "<|im_end|>")
 TEMPLATES = {
@@ -37,18 +38,32 @@ _INST_WITH_TOKENS = (
     "[INST]{{ space }}{{ system if loop.revindex <= 2 }}{{ m.content }}[/INST]"
     "{% else %}{{ space }}{{ m.content }}{{ eos_token }}{% endif %}{% endfor %}"
 )
+# Given as variables, these would be ignored without a word.
+_NOT_VARIABLES = (
+    "chat_template",
+    "continue_final_message",
+    "return_tensors",
+    "return_dict",
+    "padding",
+    "truncation",
+    "max_length",
+)
 # Other names for a model's reasoning. `transformers` gives a template the first two.
-_REASONING = ("reasoning_content", "thinking", "reasoning")
+REASONING = ("reasoning_content", "thinking", "reasoning")
 
 
 def render(
-    stages: Stages, messages: Messages, add_generation_prompt: bool, template: str | None
+    stages: Stages, messages: Messages, template: str | None, variables: dict[str, Any]
 ) -> tuple[str, list[Span] | None]:
     """The conversation's text, and where the template put its own special tokens."""
     source = _choose(stages, template)
-    _check(messages)
-    variables = {"add_generation_prompt": add_generation_prompt, "tools": None, "documents": None}
-    tokens = dict(stages.roles), tuple(stages.special_tokens)
+    _check(messages, variables)
+    variables = {"documents": None} | variables
+    # A caller's `bos_token=` takes the place of the model's, and is as much the template's own.
+    roles = {**stages.roles, **{key: variables[key] for key in stages.roles if key in variables}}
+    tokens = roles, tuple(stages.special_tokens)
+    if variables["tools"] and "tools" not in source:
+        warnings.warn("This template has no place for tools. They are left out.", stacklevel=1)
     if source not in TEMPLATES.values():
         from minibpe.pipeline import template_sandbox
 
@@ -58,11 +73,7 @@ def render(
 
     from minibpe.pipeline import templates  # Jinja is slow to import
 
-    if source == TEMPLATES["inst"] and "[INST]" in stages.special_tokens:
-        source = _INST_WITH_TOKENS
-    # A `.model` puts a space after each special token by itself. Its `tokenizer.json` does not.
-    space = " " * any(isinstance(step, Metaspace) for step in stages.splitters)
-    ours = {"messages": [*map(_as_plain_text, messages)], "space": space}
+    source, ours = _fitted(source, stages), {"messages": [*map(_as_plain_text, messages)]}
     try:
         return templates.run(source, variables | ours, *tokens)
     except ValueError as error:
@@ -80,6 +91,20 @@ def sections(stages: Stages, text: str, own_tokens: list[Span] | None) -> Iterat
     return stages.special.sections(text, own_tokens)
 
 
+def own_template(stages: Stages) -> str | None:
+    """The Jinja text that runs when no template is named, if any does."""
+    has_chatml = all(token in stages.special_tokens for token in CHATML_TOKENS)
+    return _fitted(_choose(stages, None), stages) if stages.chat_template or has_chatml else None
+
+
+def _fitted(source: str, stages: Stages) -> str:
+    if source != TEMPLATES["inst"] or "[INST]" not in stages.special_tokens:
+        return source
+    # A `.model` puts a space after each special token by itself. Its `tokenizer.json` does not.
+    space = " " * any(isinstance(step, Metaspace) for step in stages.splitters)
+    return _INST_WITH_TOKENS.replace("{{ space }}", f"{{{{ '{space}' }}}}")
+
+
 def _choose(stages: Stages, template: str | None) -> str:
     has_chatml = all(token in stages.special_tokens for token in CHATML_TOKENS)
     chosen = template or stages.chat_template or ("chatml" if has_chatml else None)
@@ -93,7 +118,12 @@ def _choose(stages: Stages, template: str | None) -> str:
     return TEMPLATES.get(chosen, chosen)
 
 
-def _check(messages: Any) -> None:
+def _check(messages: Any, variables: Mapping[str, Any]) -> None:
+    if option := next((name for name in _NOT_VARIABLES if name in variables), None):
+        raise MinibpeError(f"{option} is an option of transformers that minibpe does not have.")
+    tools = variables["tools"] or []
+    if not isinstance(tools, list | tuple) or not all(isinstance(t, Mapping) for t in tools):
+        raise MinibpeError("tools must be a list of dicts, each a tool's JSON schema.")
     example = "[{'role': 'user', 'content': 'Hello'}]"
     if not isinstance(messages, list | tuple) or not messages:
         raise MinibpeError(f"messages must be a list with at least one message, such as {example}.")
@@ -104,7 +134,7 @@ def _check(messages: Any) -> None:
 
 
 def _with_reasoning(message: Mapping[str, Any]) -> Mapping[str, Any]:
-    found = next((message[key] for key in _REASONING if message.get(key) is not None), None)
+    found = next((message[key] for key in REASONING if message.get(key) is not None), None)
     return message if found is None else {"thinking": found, **message, "reasoning_content": found}
 
 

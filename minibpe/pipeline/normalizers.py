@@ -10,6 +10,8 @@ from minibpe.errors import one_of
 from minibpe.pipeline.splitters import compiled, matches
 from minibpe.pipeline.steps import Edit, Normalizer
 
+FORMS = ("NFC", "NFD", "NFKC", "NFKD")
+
 
 class RepairSurrogates(Normalizer):
     """A `str` can hold half of a UTF-16 pair, which UTF-8 cannot. As in tiktoken, it turns to �."""
@@ -64,7 +66,7 @@ class UnicodeForm(Normalizer):
     form: str
 
     def __post_init__(self) -> None:
-        one_of("form", self.form, ("NFC", "NFD", "NFKC", "NFKD"))
+        one_of("form", self.form, FORMS)
 
     def run(self, text: str) -> list[str]:
         return [self._normal(text)]

@@ -25,6 +25,10 @@ NAMED = PATTERNS | {
         r"|\s*[\r\n]+|\s+(?!\S)|\s+"
     )
 }
+# Mistral's is o200k without contractions, and Qwen's is Llama 3's. Both take digits one by one.
+_THREES, _ONES = r"|\p{N}{1,3}|", r"|\p{N}|"
+NAMED["tekken"] = NAMED["o200k"].replace(f"{_CONTRACTION}?", "").replace(_THREES, _ONES)
+NAMED["qwen"] = NAMED["llama3"].replace(_THREES, _ONES)
 DIGITS = {
     "left-to-right": r"\p{N}{1,3}",
     # Only a number's first chunk looks ahead to its end, so that a long number stays quick.
@@ -42,7 +46,9 @@ MARKED_WORDS = r"▁*[^▁]+|▁+"
 
 # Each named pattern as it is, and with each rule for digits in place of its own.
 VARIANTS: dict[tuple[str, str | None], str] = {(name, None): NAMED[name] for name in NAMED} | {
-    (name, digits): pattern.replace(r"\p{N}{1,3}", rule).replace(r" ?\p{N}+", rule)
+    (name, digits): pattern.replace(_ONES, _THREES)
+    .replace(r"\p{N}{1,3}", rule)
+    .replace(r" ?\p{N}+", rule)
     for name, pattern in NAMED.items()
     for digits, rule in DIGITS.items()
 }

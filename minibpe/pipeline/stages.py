@@ -61,17 +61,21 @@ class Stages:
     def special(self) -> Finder:
         return Finder(self.special_tokens, self.strip_left, self.strip_right)
 
-    def parts(self, text: str, find_special: bool, at_start: bool = True) -> Iterator[int | Part]:
+    def parts(self, text: str, find_special: bool, at_start: bool = True) -> list[int | Part]:
         """The id of each special or added token, and the normalized text between them."""
+        if not (self.normalizers or self.added_tokens or find_special):  # most calls, so it pays
+            return [(self.normalize(text), at_start)] if text else []
         early, late = self._finders[find_special]
+        parts: list[int | Part] = []
         for start, end, id in early.sections(text):
             if id is not None:
-                yield id
+                parts.append(id)
                 continue
             normal = self.normalize(text[start:end])
             opens = at_start and start == 0 and self._keeps_the_start(text[:end])
             for first, last, id in late.sections(normal):
-                yield (normal[first:last], opens and first == 0) if id is None else id
+                parts.append((normal[first:last], opens and first == 0) if id is None else id)
+        return parts
 
     def trace(self, text: str, find_special: bool) -> Iterator[tuple[Traced, int | None]]:
         """The chunks that `parts` and `split` give, with their offsets and any id."""

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path, PurePath
 
 from minibpe import files
@@ -25,6 +26,7 @@ _REFUSED = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Word or Excel file",
     rb"\{\\rtf": "a rich text (RTF) file",
 }
+_CHAT_LOG = re.compile(r'(?s)\s*[\[{](?>.*?"messages"\s*:\s*\[\s*\{).*?"role"\s*:')
 _DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (*_DELIMITED, *_JSON, ".xlsx")
@@ -77,15 +79,23 @@ def text_at(options: Options) -> str:
 
 def documents_at(options: Options) -> Iterator[str]:
     """The documents at the path that is `options.name`."""
+    return (document for _, document in documents_by_file(options))
+
+
+def documents_by_file(options: Options) -> Iterator[tuple[str, str]]:
+    """The same, each after the name of its file."""
     if not options.name:
         raise MinibpeError("Expected the path of a file or a folder; got ''.")
     if options.name == "-":
         content = files.read_at_most(sys.stdin.buffer, limits.MAX_FILE, "standard input")
-        yield from _documents(content, "", replace(options, name="standard input"))
+        yield from zip(
+            repeat("-"), _documents(content, "", replace(options, name="standard input"))
+        )
     elif os.path.isdir(found := os.path.expanduser(options.name)):  # noqa: PTH111, PTH112 (these never raise)
         yield from _folder(Path(found), options)
     else:
-        yield from _documents(files.read_bytes(Path(found), limits.MAX_FILE), found, options)
+        documents = _documents(files.read_bytes(Path(found), limits.MAX_FILE), found, options)
+        yield from zip(repeat(options.name), documents)
 
 
 def would_read(name: str, file: Path) -> bool:
@@ -127,7 +137,7 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in links + visible(names))
 
 
-def _folder(folder: Path, options: Options) -> Iterator[str]:
+def _folder(folder: Path, options: Options) -> Iterator[tuple[str, str]]:
     read, not_text, without_column = [], [], {}
     for path in _walk(folder):
         name = str(path.relative_to(folder))
@@ -135,7 +145,8 @@ def _folder(folder: Path, options: Options) -> Iterator[str]:
             if not path.is_file():
                 raise NotTextError
             content = files.read_bytes(path, limits.MAX_FILE)
-            yield from _documents(content, path.name, replace(options, name=str(path)), True)
+            documents = _documents(content, path.name, replace(options, name=str(path)), True)
+            yield from zip(repeat(name), documents)
             read.append(name)
         except NotTextError:
             not_text.append(name)
@@ -154,20 +165,26 @@ def _folder(folder: Path, options: Options) -> Iterator[str]:
             options.note(f"left out what {what}: {', '.join(names[:10])}{more}")
 
 
-def _documents(content: bytes, name: str, options: Options, in_folder: bool = False) -> list[str]:
-    name = name.lower()
-    if content.startswith(b"\x1f\x8b"):
-        content, name = _unpack(content, options), name.removesuffix(".gz")
+def plain_text(content: bytes, options: Options) -> str:
     for sign, kind in _REFUSED.items():
         if re.match(sign, content[:300]):
             raise options.error(
                 f"it is {kind}. Get its text out as .txt or .csv first", NotTextError
             )
+    return options.line_ends(decode(content, options))
+
+
+def _documents(content: bytes, name: str, options: Options, in_folder: bool = False) -> list[str]:
+    name = name.lower()
+    if content.startswith(b"\x1f\x8b"):
+        content, name = _unpack(content, options), name.removesuffix(".gz")
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return read_zip(content, options)
 
-    text, suffix = options.line_ends(decode(content, options)), PurePath(name).suffix
+    text, suffix = plain_text(content, options), PurePath(name).suffix
     del content
+    if options.shown_in == "terminal" and _CHAT_LOG.match(text, 0, 1 << 16):
+        options.note("it looks like a chat log. `compare --chat` counts all that a model is sent")
     if suffix == ".json" and options.column is None and not is_table(text, options, in_folder):
         options.note(f"read whole, as text. For one field, {options.how_to_give('column')}")
         return [text]

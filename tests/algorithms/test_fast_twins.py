@@ -110,10 +110,17 @@ def test_numpy_encodes_a_text_as_the_loop_does(name, monkeypatch):
         ByteBPE.train(texts, 900, digits="right-to-left") if name == "trained" else load(name)
     )
     expected = [*map(tokenizer.encode, texts)]
-    monkeypatch.setattr("minibpe.models.byte_bpe.NUMPY_FROM", 0)
+    monkeypatch.setattr("minibpe.models.tokenizer.SHORT_TEXT", 0)
     monkeypatch.setattr("minibpe.pipeline.stages.BLOCK", 500)
     monkeypatch.setattr("minibpe.algorithms.bpe_batch.GROUP_BYTES", 9000)
+    monkeypatch.setattr("minibpe.algorithms.bpe_batch.PACK", 400)
     assert [*map(tokenizer.encode, texts)] == expected
+    assert tokenizer.encode_batch(texts, pad=False).ids == expected
+    monkeypatch.undo()
+    short = [*awkward_strings(), "a", " ", "", "é", *udhr("Japanese").splitlines()]
+    expected = [tokenizer.encode(text, "allow") for text in short]
+    monkeypatch.setattr("minibpe.models.tokenizer.SHORT_TEXT", 0)
+    assert tokenizer.encode_batch(short, pad=False, special="allow").ids == expected
 
 
 def test_numpy_gives_tiktokens_ids_on_all_languages_at_once(tiktoken):

@@ -182,7 +182,7 @@ def test_a_guess_is_reported_on_standard_error(folder):
 
 
 @pytest.mark.parametrize(
-    "command", ["lab", "init", "progress", "grade", "train", "encode", "compare"]
+    "command", ["lab", "init", "progress", "grade", "train", "encode", "decode", "compare"]
 )
 def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit):
@@ -210,3 +210,28 @@ def test_a_tokenizer_that_loses_the_text_is_not_the_best():
     table = compare({"Thai": udhr("Thai")}, ["t5-small", "gpt2", "gpt-4o"]).set_index("tokenizer")
     assert table.tokens.idxmin() == "t5-small" and table.unknown_rate["t5-small"] > 0.3
     assert table.ratio_to_best["gpt-4o"] == 1
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_decode_undoes_encode(form):
+    text = "7\t8 café\r\n\x1b🐋 "
+    encoded = run("encode", "--text", text, "--tokenizer", "gpt2", *form).stdout.decode()
+    assert run("decode", "--tokenizer", "gpt2", text=encoded).stdout == text.encode()
+
+
+def test_decode_takes_ids_as_people_paste_them_and_keeps_a_terminal_safe(capsys, monkeypatch):
+    assert main(["decode", "[24912,", "2375]"]) == 0 and capsys.readouterr().out == "hello world"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert main(["decode", "215"]) == 0 and capsys.readouterr().out == "\\x1b\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("decode 12 1.5", "'1.5' is not an id"),
+        ("decode 999999", "not in this vocabulary"),
+        ("encode book.txt --text hi", "not both"),
+    ],
+)
+def test_encode_and_decode_refuse_what_they_cannot_use(words, message, capsys):
+    assert main(words.split()) == 1 and message in capsys.readouterr().err

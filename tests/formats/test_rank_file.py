@@ -4,12 +4,15 @@ import os
 import random
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 
 import minibpe
+from minibpe.data import bundled
 from minibpe.data.vocabularies import OPENAI
 from minibpe.formats import rank_file
+from minibpe.pipeline.patterns import NAMED
 from tests.support import awkward_strings, every_kind_of_text, real_texts
 
 
@@ -96,3 +99,17 @@ def test_a_damaged_file_in_tiktokens_cache_is_repaired(tmp_path, monkeypatch):
         path.write_bytes(content[::-1])
     minibpe.data.make_tiktoken_offline()
     assert len(whole) == 4 and all(path.read_bytes() == whole[path] for path in whole)
+
+
+def test_a_rank_file_that_needs_normalizing(tmp_path, tiktoken):
+    (tmp_path / "ranks").write_bytes(bundled.unpack("vocabularies/cl100k_base.tiktoken"))
+    ours = minibpe.load(tmp_path / "ranks", "qwen", normalize="NFC")
+    ranks, pattern = dict(ours.vocab), NAMED["qwen"]
+    reference = tiktoken.Encoding(
+        "made-up", pat_str=pattern, mergeable_ranks=ranks, special_tokens={}
+    )
+    for text in ["cafe\u0301 1234", *awkward_strings()]:
+        assert ours.encode(text) == reference.encode(unicodedata.normalize("NFC", text))
+    assert ours.tokenize("cafe\u0301 12").pieces[-3:] == [b" ", b"1", b"2"]
+    with pytest.raises(minibpe.MinibpeError, match="Did you mean 'NFC'"):
+        minibpe.load(tmp_path / "ranks", "qwen", normalize="NFCC")

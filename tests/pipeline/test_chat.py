@@ -243,3 +243,48 @@ def test_smollm3_which_has_a_generation_tag():
     for chat in CHAT, CHAT[1:], [{"role": "system", "content": "Hush. /no_think"}, *CHAT[1:]]:
         expected = reference.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
         assert ours.apply_chat_template(chat, True) == expected
+
+
+TOOLS = [{"type": "function", "function": {"name": "sound", "parameters": {"é": "<|im_end|>"}}}]
+
+
+@bytes_may_be_dropped
+@pytest.mark.parametrize("variables", [{"tools": TOOLS}, {"enable_thinking": False}])
+def test_tools_and_variables_reach_the_template(variables):
+    repository = "HuggingFaceTB/SmolLM3-3B"
+    hub_file(repository, "chat_template.jinja")
+    ours, reference = (
+        load(repository),
+        need("transformers").AutoTokenizer.from_pretrained(repository),
+    )
+    text = reference.apply_chat_template(
+        CHAT, add_generation_prompt=True, tokenize=False, **variables
+    )
+    assert ours.apply_chat_template(CHAT, True, tokenize=False, **variables) == text
+    assert text != ours.apply_chat_template(CHAT, True, tokenize=False)
+    ends = ours.apply_chat_template(CHAT, True, **variables).count(
+        ours.special_tokens["<|im_end|>"]
+    )
+    assert ends == text.count("<|im_end|>") - ("tools" in variables)  # a tool is text too
+
+
+@pytest.mark.parametrize("tools", [None, TOOLS])
+def test_a_model_with_a_second_template_for_tools(tools, tmp_path):
+    load("smollm2").save(tmp_path, format="transformers")
+    (tmp_path / "chat_template.jinja").unlink()
+    named = {"default": "\n {{ messages | length }}\n ", "tool_use": "\n{{ tools }}\n"}
+    config = json.loads((tmp_path / "tokenizer_config.json").read_bytes())
+    config["chat_template"] = [{"name": name, "template": text} for name, text in named.items()]
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+    both = load(tmp_path), need("transformers").AutoTokenizer.from_pretrained(tmp_path)
+    ours, theirs = (one.apply_chat_template(CHAT, tools=tools, tokenize=False) for one in both)
+    assert ours == theirs
+
+
+def test_what_would_be_ignored_is_named():
+    with pytest.raises(MinibpeError, match="continue_final_message is an option"):
+        load("smollm2").apply_chat_template(CHAT, continue_final_message=True)
+    with pytest.raises(MinibpeError, match="list of dicts"):
+        load("smollm2").apply_chat_template(CHAT, tools=[print])
+    with pytest.warns(UserWarning, match="no place for tools"):
+        load("mistral-7b-v0.1").apply_chat_template(CHAT, tools=TOOLS)

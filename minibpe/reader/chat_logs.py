@@ -1,0 +1,125 @@
+"""A log of conversations, a record at a time, so that its size does not matter."""
+
+import gzip
+import io
+import json
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from minibpe.reader.options import MAX_STRUCTURED, MB, Options
+
+Json = dict[str, Any]
+
+# Where a record that is not a conversation itself may hold its request, and the model's answer.
+_REQUESTS, _RESPONSES = ("body", "request"), ("response", "choices", "completion", "output")
+
+
+class Conversation(NamedTuple):
+    place: str  # such as "line 7"
+    messages: list[Json]
+    tools: list[Json] | None
+
+
+def read_conversations(options: Options) -> Iterator[Conversation]:
+    """JSON Lines, or one JSON list. Each record has `messages`, and may have `tools`."""
+    unread: set[str] = set()
+    for place, record in _records(options):
+        if not isinstance(record, dict):
+            record = {"messages": record}
+        request: Json = next(
+            (record[key] for key in _REQUESTS if isinstance(record.get(key), dict)), {}
+        )
+        record = request | record
+        messages: Any = record.get("messages")
+        tools = record.get("tools") or record.get("functions")
+        if fault := _fault(messages, tools):
+            raise options.error(f"{place} {fault}")
+        if record.get("system"):
+            messages = [{"role": "system", "content": record["system"]}, *messages]
+        unread.update(filter(record.get, _RESPONSES))
+        yield Conversation(place, messages, tools or None)
+    for key in sorted(unread):
+        options.note(
+            f"{key!r} is not counted. To count an answer, make it the last of the messages"
+        )
+
+
+def _fault(messages: Any, tools: Any) -> str:
+    if not isinstance(messages, list) or not messages:
+        return "has no list of 'messages'"
+    for number, message in enumerate(messages, start=1):
+        if not isinstance(message, dict) or not isinstance(message.get("role"), str):
+            return f"has no 'role' in message {number}"
+        if not {"content", "tool_calls", "function_call"} & message.keys():
+            return f"has no 'content' in message {number}"
+        if not isinstance(message.get("tool_calls") or [], list):
+            return f"has 'tool_calls' that are not a list, in message {number}"
+    whole = not tools or (isinstance(tools, list) and all(isinstance(t, dict) for t in tools))
+    return "" if whole else "has 'tools' that are not a list of objects"
+
+
+def _records(options: Options) -> Iterator[tuple[str, Any]]:
+    number = 0
+    try:
+        with ExitStack() as stack:
+            lines = enumerate(_lines(_open(options, stack), options), start=1)
+            filled = ((number, line) for number, line in lines if line.strip())
+            for at, (number, line) in enumerate(filled):
+                if at == 0 and line.lstrip().startswith(("[", "{\n")) and not _is_chat(line):
+                    yield from _one_value(chain([line], (line for _, line in lines)), options)
+                else:
+                    yield f"line {number}", json.loads(line)
+    except json.JSONDecodeError as error:
+        at = number + error.doc.count("\n", 0, min(error.pos, len(error.doc) - 1))
+        raise options.error(f"line {at} is cut off or is not JSON ({error.msg})") from None
+    except UnicodeError:
+        raise options.error(
+            f"it is not UTF-8, somewhere after line {number}. "
+            f"Save it as UTF-8, or {options.how_to_give('encoding')}"
+        ) from None
+    except (OSError, EOFError, LookupError, RecursionError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise options.error(f"after line {number}, {cause}" if number else str(cause)) from None
+
+
+def _open(options: Options, stack: ExitStack) -> IO[str]:
+    file: Any = sys.stdin.buffer
+    if options.name != "-":
+        file = stack.enter_context(Path(options.name).expanduser().open("rb"))
+    if file.peek(2).startswith(b"\x1f\x8b"):
+        file = stack.enter_context(gzip.GzipFile(fileobj=file))
+    return io.TextIOWrapper(file, options.encoding or json.detect_encoding(file.peek(4)[:4]))
+
+
+def _lines(file: IO[str], options: Options) -> Iterator[str]:
+    while line := file.readline(MAX_STRUCTURED + 1):
+        if len(line) > MAX_STRUCTURED:
+            raise _too_large(options)
+        yield line
+
+
+def _is_chat(line: str) -> bool:
+    """Whether a line is a bare list of messages, and not the start of a list of records."""
+    try:
+        return not _fault(json.loads(line), None)
+    except ValueError:
+        return False
+
+
+def _one_value(lines: Iterator[str], options: Options) -> Iterator[tuple[str, Any]]:
+    text = io.StringIO()
+    for line in lines:
+        if text.write(line) and text.tell() > MAX_STRUCTURED:
+            raise _too_large(options)
+    value = json.loads(text.getvalue())
+    records = value if isinstance(value, list) and _fault(value, None) else [value]
+    return ((f"record {number}", record) for number, record in enumerate(records, start=1))
+
+
+def _too_large(options: Options) -> Exception:
+    return options.error(f"one JSON value is over the limit of {MAX_STRUCTURED // MB} MB")
