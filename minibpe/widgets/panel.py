@@ -70,6 +70,16 @@ class FilePicker(Panel):
     def documents(self) -> list[str]:
         return self._picker.documents
 
+    @property
+    def name(self) -> str | None:
+        """That of the file in the box, even if it was refused."""
+        return self._picker.name
+
+    @property
+    def column(self) -> str | None:
+        """The column that was typed, if any."""
+        return self.values["column"].strip() or None
+
 
 def _still(html: str) -> str:
     """JupyterLab strips inline SVG from a notebook that it does not trust, but keeps images."""
