@@ -28,8 +28,9 @@ class FilePicker(Widget):
         return one_line(file["name"]) if (file := self.values["file"]) else None
 
     def _controls(self, values: Values) -> list[controls.Control]:
-        remove = controls.examples({"Remove the file": START}, "Start again")
-        return [*self._upload.controls(values), *([remove] if values.file else [])]
+        # Always there, since a button that vanished would take the keyboard's focus with it.
+        empty = controls.examples({"Empty the box": START}, "Start again")
+        return [*self._upload.controls(values), empty]
 
     def _preview(self, values: Values) -> Picture:
         if not values.file:
@@ -37,8 +38,9 @@ class FilePicker(Widget):
                 f"Choose a text, CSV, JSON or Excel file of up to {MAX_UPLOAD // MB} MB."
             )
         starts = [one_line(document[:150]) for document in self._upload.read(values)[:5]]
+        rule = f"padding:4px 0;border-bottom:1px solid {style.tint(style.GREY, 0.3)}"
         shown = (
-            tag("div", style.literal(escape(start), "white-space:pre-wrap"), dir="auto")
+            tag("div", style.literal(escape(start), "white-space:pre-wrap"), rule, dir="auto")
             for start in starts
         )
         summary = self._upload.summary

@@ -132,7 +132,8 @@ def test_the_merges_are_those_that_each_option_got(trained):
     own, largest, extended = (trained.names[name] for name in ["own", "largest", "extended"])
     saved = 1 - tokens_of(largest, HELD_OUT) / tokens_of(own, HELD_OUT)
     assert trained.finding("Size").endswith(
-        f"we keep {len(own.merges):,} merges. The most that we tried, {len(largest.merges):,}, "
+        f"we keep {len(own.merges):,} merges. "
+        f"The most that the text allows, {len(largest.merges):,}, "
         f"would save {saved:.1%} of its held-out tokens."
     )
     gained = len(extended.vocab.keys() - load("gpt2").vocab.keys())
@@ -154,10 +155,13 @@ def test_an_existing_tokenizer_can_be_chosen(choose, choice):
     assert [path.name for path in Path().glob("*/*")] == ["report.md"]
 
 
-def test_a_choice_that_loses_text_gets_a_caution_and_the_best_gets_none(choose):
+def test_a_choice_that_loses_text_or_gains_little_gets_a_caution(choose):
     assert "**Caution:** It does not give the text back" in choose("BERT").report
-    best = re.search(r"\| ([^|]+) \| [\d,]+ \| [\d.]+ \| yes", choose("GPT-4o").report)[1]
-    assert "Caution" not in choose(best).report
+    learner = choose("GPT-2 extended")
+    ratio = tokens_of(learner.names["extended"], SEALED) / tokens_of(load("gpt-4o"), SEALED)
+    assert 0.95 < ratio < 1
+    assert "**Caution:** It does not save even 5% on GPT-4o" in learner.report
+    assert "Caution" not in choose("GPT-4o").report
 
 
 @pytest.mark.parametrize("choice", ["GPT-2 extended", "from scratch"])
@@ -224,18 +228,19 @@ def test_running_each_cell_twice_changes_nothing():
 
 def test_a_new_or_refused_text_is_not_reported_with_the_old_ones_figures():
     learner = Learner(source=repr(BODIES[:100]), choice='"GPT-4o"').run()
-    learner.edit(source='"code"').run("source = ", "source = ")
+    learner.edit(source='"code"').run("as_read", "as_read")
     with pytest.raises(MinibpeError, match="'Split' is not up to date"):
         learner.run("def report")
     with pytest.raises(MinibpeError, match=r"absent\.txt"):
-        learner.edit(source='Path("absent.txt")').run("source = ")
+        learner.edit(source='Path("absent.txt")').run("as_read")
     for cell in ["rest, sealed", "def report", "def keep"]:
         with pytest.raises(MinibpeError, match="'Text' is not up to date"):
             learner.run(cell, cell)
 
 
 def test_a_bundled_field_is_called_made_up_and_leaves_no_files():
-    learner = Learner(choice='"from scratch"').run()
+    learner = Learner().run()
+    assert "Caution" not in learner.report
     assert learner.finding("Text").startswith("The made-up field ` diagnoses `.")
     assert list(Path().iterdir()) == []
 
@@ -261,7 +266,7 @@ def test_a_refused_upload_stops_the_chapter(content, cause):
 def test_a_path_is_used_though_the_box_holds_a_file(capsys):
     Path("tickets.csv").write_bytes(TICKETS)
     learner = Learner(source='Path("tickets.csv")', column='"body"').upload("old.txt", b"Old text")
-    learner.run(last="source = ")
+    learner.run(last="as_read")
     assert learner.names["documents"] == BODIES
     assert learner.finding("Text").startswith("Read from ` tickets.csv `, column ` body `.")
     assert "The upload old.txt is not used" in capsys.readouterr().out
