@@ -30,7 +30,8 @@ class FilePicker(Widget):
     def _controls(self, values: Values) -> list[controls.Control]:
         # Always there, since a button that vanished would take the keyboard's focus with it.
         empty = controls.examples({"Empty the box": START}, "Start again")
-        return [*self._upload.controls(values), empty]
+        file, *options = self._upload.controls(values)
+        return [file, empty, *options]
 
     def _preview(self, values: Values) -> Picture:
         if not values.file:

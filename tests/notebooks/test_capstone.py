@@ -275,7 +275,7 @@ def test_a_path_is_used_though_the_box_holds_a_file(capsys):
 def test_a_file_can_be_taken_out_of_the_box():
     picker = Learner().upload("a.csv", TICKETS, column="body").names["picker"]
     assert (picker.name, picker.column, picker.documents) == ("a.csv", "body", BODIES)
-    ((_, changes),) = picker.view["controls"][-1]["options"]
+    ((_, changes),) = picker.view["controls"][1]["options"]
     picker.set(**changes)
     assert (picker.name, picker.column, picker.documents) == (None, None, [])
     assert picker.picture == FilePicker().picture
