@@ -8,6 +8,7 @@ from pathlib import Path
 
 from minibpe.course.grading import downloads, marking, platforms, reports, runner, submissions
 from minibpe.course.grading.assignment import Assignment, parse_names, parse_weights
+from minibpe.course.grading.rehearsal import rehearse
 from minibpe.course.grading.submissions import Submission
 from minibpe.course.notebooks import resolve_chapters
 from minibpe.course.registry import use_exercises
@@ -38,6 +39,8 @@ def run(arguments: Namespace) -> None:
     limits = runner.Limits(seconds, whole_number("--memory-limit", arguments.memory_limit, 200))
     seed = secrets.randbelow(10**6) + 1 if arguments.seed is None else arguments.seed
     _require_room_for(output, arguments.folder)
+    if arguments.exercises:
+        rehearse(arguments.exercises.resolve(), seed)
 
     def mark(handed_in: Collection[Submission]) -> list[marking.Marks]:
         print(f"Marking {count(len(handed_in), 'learner')} with --seed {seed}.", flush=True)
@@ -68,7 +71,8 @@ def _mark_a_class(
     feedback = output.with_name(f"{output.stem}-feedback")
     learners, strays = submissions.find_learners(folder, ignore=feedback)
     used = {one.platform for one in learners.values()} & platforms.IMPORTS.keys()
-    imports = {name: output.with_name(f"{output.stem}-{name}.csv") for name in sorted(used)}
+    possible = {name: output.with_name(f"{output.stem}-{name}.csv") for name in platforms.IMPORTS}
+    imports = {name: possible[name] for name in sorted(used)}
     for path in imports.values():
         _require_room_for(path, folder)
     if feedback.exists() and (not feedback.is_dir() or submissions.notebooks_in(feedback)):
@@ -80,8 +84,9 @@ def _mark_a_class(
     points = assignment.points(set().union(*(one.chapters for one in marks.values())))
     ids = {name: one.id for name, one in learners.items()}
     write_atomically(output, reports.spreadsheet(marks, points, ids).encode())
-    for name, one in zip(reports.file_names(marks), marks.values(), strict=True):
-        write_atomically(feedback / name, (reports.feedback(one, points) + "\n").encode())
+    letters = [feedback / name for name in reports.file_names(marks)]
+    for path, one in zip(letters, marks.values(), strict=True):
+        write_atomically(path, (reports.feedback(one, points) + "\n").encode())
     lines = [f"Wrote {output}, and a file for each learner in {feedback}."]
     for platform, path in imports.items():
         rows = {
@@ -95,6 +100,9 @@ def _mark_a_class(
         name for name in strays if name not in (p.name for p in (output, *imports.values()))
     ]:
         lines.append(f"Not notebooks, so left out: {', '.join(strays)}")
+    earlier = [*sorted(feedback.glob("*.txt")), *filter(Path.exists, possible.values())]
+    if left := [str(path) for path in earlier if path not in (*letters, *imports.values())]:
+        lines.append(f"Left from an earlier run: {', '.join(left)}")
     print(reports.summary(marks, points) + "\n\n" + for_terminal("\n".join(lines)))
 
 

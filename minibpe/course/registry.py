@@ -1,10 +1,12 @@
 """Exercises by name, loaded from a folder. A name never changes: saved notebooks depend on it."""
 
+import ast
 import copy
 import importlib
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -39,7 +41,9 @@ class Chapter:
 
         def declare(function: Solution) -> Solution:
             details.update(name=function.__name__, chapter=self._notebook, function=function)
-            self.exercises.append(FunctionExercise(**details))
+            if not all(callable(wrong) for _, wrong in details.get("mistakes", ())):
+                raise MinibpeError("Write each mistake as (what to say, function).")
+            self._add(FunctionExercise(**details))
             return function
 
         return declare
@@ -59,10 +63,21 @@ class Chapter:
         if not calls or not all(isinstance(call, tuple) for call in calls):
             raise MinibpeError(f"Write each example of {name} as ((first, second), result)")
         details = {"why": "", "case": None, "always": calls, "function": known} | details
-        self.exercises.append(ExampleExercise(name=name, chapter=self._notebook, **details))
+        self._add(ExampleExercise(name=name, chapter=self._notebook, **details))
 
     def value(self, name: str, **details: Any) -> None:
-        self.exercises.append(ValueExercise(name=name, chapter=self._notebook, **details))
+        try:
+            ast.literal_eval(details.get("answer", ""))
+        except (ValueError, SyntaxError):
+            raise MinibpeError(
+                f"""Write the answer to {name} as Python in quotes: answer="3", or "'text'"."""
+            ) from None
+        self._add(ValueExercise(name=name, chapter=self._notebook, **details))
+
+    def _add(self, exercise: Exercise) -> None:
+        if isinstance(exercise.hints, str):  # or each letter would be a hint
+            raise MinibpeError(f"Write the hints of {exercise.name} as a list.")
+        self.exercises.append(exercise)
 
 
 class References:
@@ -86,17 +101,26 @@ def load_exercises(folder: Path) -> dict[str, Exercise]:
         try:
             module = importlib.import_module(f"{package.__name__}.{path.stem}")
         except Exception as error:  # an instructor's file can fail in any way
-            lines = [
-                at
-                for frame, at in traceback.walk_tb(error.__traceback__)
-                if frame.f_code.co_filename == str(path)
-            ]
-            where = f"{path}, line {lines[-1]}" if lines else path
-            raise MinibpeError(f"Cannot load {where}: {type(error).__name__}: {error}") from None
-        for exercise in getattr(module, "chapter", Chapter("")).exercises:
-            if exercises.setdefault(exercise.name, exercise) is not exercise:
-                raise MinibpeError(f"Two exercises in {folder} are named {exercise.name}.")
+            raise MinibpeError(f"Cannot load {path}.{explain(error, folder)}") from None
+        for chapter in (one for one in vars(module).values() if isinstance(one, Chapter)):
+            for exercise in chapter.exercises:
+                if exercises.setdefault(exercise.name, exercise) is not exercise:
+                    raise MinibpeError(f"Two exercises in {folder} are named {exercise.name}.")
+    # A notebook's `my` gives a learner's answers, and no solution may rest on those.
+    for module in vars(package).values():
+        if isinstance(module, ModuleType) and hasattr(module, "my"):
+            vars(module)["my"] = References()
     return exercises
+
+
+def explain(error: Exception, folder: Path) -> str:
+    """An error in a folder of exercises, after the last line there that it went through."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if folder in Path(f[0]).parents]
+    where = f" At {Path(frames[-1].filename).name}, line {frames[-1].lineno}:" if frames else ""
+    if isinstance(error, ModuleNotFoundError) and (folder / f"{error.name}.py").exists():
+        return f"{where} Write `from .{error.name} import ...`, with the dot."
+    kind = "" if isinstance(error, MinibpeError) else f" {type(error).__name__}:"
+    return f"{where}{kind} {error}"
 
 
 @cache
@@ -113,9 +137,17 @@ def use_exercises(folder: Path | None) -> dict[str, Exercise]:
     return own
 
 
+def own_exercises() -> dict[str, Exercise]:
+    """An instructor's exercise takes the place of the course's of the same name, in its chapter."""
+    course = course_exercises()
+    return {
+        name: replace(own, chapter=course.get(name, own).chapter)
+        for name, own in (load_exercises(own_folder) if own_folder else {}).items()
+    }
+
+
 def all_exercises() -> dict[str, Exercise]:
-    """An instructor's exercise takes the place of the course's of the same name."""
-    return course_exercises() | load_exercises(own_folder) if own_folder else course_exercises()
+    return course_exercises() | own_exercises() if own_folder else course_exercises()
 
 
 def find(name: object) -> Exercise:

@@ -1,6 +1,7 @@
 """The week that `classroom.md` describes, with the files and the commands of that page."""
 
 import csv
+import html
 import json
 import os
 import re
@@ -21,7 +22,7 @@ from minibpe.course.registry import course_exercises
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs/classroom.md").read_text(encoding="utf-8")
-PUBLIC, QUESTION, PRIVATE = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PUBLIC, QUESTION, PRIVATE, VALUE = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 HAND_OUT, GRADE = (shlex.split(line) for line in re.findall(r"```sh\nminibpe (.*)", PAGE))
 RIGHT = "sum((pair if piece == ''.join(pair) else (piece,) for piece in word), ())"
 BY_HEART = "('l', 'o', 'w') if 'ow' in word else word"
@@ -145,6 +146,33 @@ def test_a_moodle_download_in_which_a_learner_brings_their_own_exercise():
     assert "0.1 of 0.3" in first[4] and "&lt;b&gt;" in first[4] and "<b>" not in first[4]
 
 
+def only_cell(source):
+    return json.dumps(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]))
+
+
+def test_a_value_is_marked_with_no_check_cell_and_moodle_gets_its_feedback_unchanged():
+    write({"private/week_1.py": PRIVATE + VALUE})
+    download(
+        {
+            "A_1_assignsubmission_file_lab.ipynb": only_cell("euro_bytes = 3"),
+            "B_2_assignsubmission_file_lab.ipynb": only_cell("euro_bytes = 'a >= b; -1'"),
+        }
+    )
+    assert main(GRADE) == 0
+    _, right, wrong = table("week-1-moodle.csv")
+    assert (right[2:4], wrong[2:4]) == (["1", ""], ["0", ""])
+    assert "Your answer: 'a >= b; -1'" in html.unescape(wrong[4])
+
+
+def test_a_second_run_names_what_is_left_of_the_first(capsys):
+    download({"A_1_assignsubmission_file_lab.ipynb": ""})
+    assert main(GRADE) == main(GRADE) == 0 and "earlier run" not in capsys.readouterr().out
+    download({"b/lab.ipynb": "", "c/lab.ipynb": ""})
+    assert main(GRADE) == 0
+    left = f"earlier run: {Path('week-1-feedback/A.txt')}, week-1-moodle.csv\n"
+    assert left in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -177,6 +205,16 @@ def test_gradescope_gets_a_zero_and_its_reason_for_a_submission_with_no_notebook
     assert results["score"] == 0 and "no notebook was handed in" in results["output"]
     (test,) = results["tests"]
     assert (test["name"], test["score"], test["max_score"]) == ("look_up", 0, 1) and test["output"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs Linux")
+def test_gradescopes_script_can_hide_the_results():
+    script = (ROOT / "docs/gradescope/run_autograder").read_text(encoding="utf-8")
+    write({"submission/essay.txt": ""})
+    Path("env").symlink_to(sys.prefix)
+    subprocess.run(["bash", "-c", script.replace("=visible", "=after_due_date")], check=True)
+    results = json.loads(Path("results/results.json").read_bytes())
+    assert (results["visibility"], len(results["tests"])) == ("after_due_date", len(CORE))
 
 
 @pytest.mark.skipif(

@@ -52,3 +52,13 @@ def test_in_doubt_two_files_get_two_rows_that_say_so(tmp_path, names):
     learners, _ = learners_of(tmp_path, names)
     assert [len(one.notebooks) for one in learners.values()] == [1, 1]
     assert all("kept apart" in one.problems[0] for one in learners.values())
+
+
+def test_a_zip_file_in_a_folder_is_named_in_its_learners_row(tmp_path):
+    names = ["a/work.ipynb", "b/Week.ZIP", "learnerc_1001_555001_week.zip"]
+    learners, _ = learners_of(tmp_path, names)
+    assert {who: one.problems for who, one in learners.items()} == {
+        "a": [],
+        "b": ["Week.ZIP was not unpacked"],
+        "learnerc": ["learnerc_1001_555001_week.zip was not unpacked"],
+    }

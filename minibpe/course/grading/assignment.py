@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from minibpe.course.registry import all_exercises, course_exercises, find
+from minibpe.course.registry import all_exercises, find, own_exercises
 from minibpe.errors import MinibpeError
 
 # What each exercise that counts is worth, in the course's order.
@@ -38,7 +38,7 @@ class Assignment:
         def counts(name: str) -> bool:
             if self.named:
                 return name in self.named
-            chosen = find(name).chapter in chapters or name not in course_exercises()
+            chosen = find(name).chapter in chapters or name in own_exercises()
             return chosen and not (self.core_only and find(name).stretch)
 
         return {name: self.weights.get(name, 1) for name in all_exercises() if counts(name)}

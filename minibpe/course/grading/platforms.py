@@ -1,6 +1,7 @@
 """Marks in the forms that Canvas, Moodle and Gradescope take."""
 
 import json
+import re
 from collections.abc import Mapping
 from html import escape
 
@@ -31,7 +32,9 @@ def moodle(rows: Rows, points: Points, _title: str) -> str:
     ]
     for id, (name, marks) in rows.items():
         comment = escape(reports.feedback(marks, points), quote=False).replace("\n", "<br>")
-        table.append([f"Participant {id}", name, marks.total(points), "-", f"<pre>{comment}</pre>"])
+        # After the semicolon of `&gt;`, `to_csv` would take these for the start of a formula.
+        comment = re.sub("[-=+@＝＋－＠]", lambda sign: f"&#{ord(sign[0])};", comment)
+        table.append([f"Participant {id}", name, marks.total(points), "", f"<pre>{comment}</pre>"])
     return to_csv(table)
 
 

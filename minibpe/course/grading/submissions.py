@@ -115,7 +115,10 @@ def find_learners(folder: Path, ignore: Path) -> tuple[dict[str, Submission], li
         else:
             namesakes = id and sum(other == name for other, _ in owned) > 1
             notebooks = [path for entry in entries for path in _notebooks_of(entry)]
-            submission = Submission(notebooks, [], folder, _platform_of(next(iter(entries))), id)
+            files = [path for entry in entries for path in (entry, *entry.glob("[!.]*"))]
+            packed = [f"{p.name} was not unpacked" for p in files if p.suffix.lower() == ".zip"]
+            platform = _platform_of(next(iter(entries)))
+            submission = Submission(notebooks, packed, folder, platform, id)
             rows.append((f"{name} ({id})" if namesakes else name, submission))
     learners: dict[str, Submission] = {}
     for name, submission in rows:
