@@ -13,6 +13,7 @@ dependencies:
   - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2
+  - pathspec>=0.12
   - regex>=2024.11.6
   - safetensors>=0.5
   - threadpoolctl>=3.5
