@@ -11,6 +11,7 @@ from minibpe.experiments.replay import Candidate, Node, Replay
 
 MAX_WORDS = 30
 MAX_PAIRS = 8
+MAX_ALPHABET = 80
 _TIE_RULES = {
     "smallest": "the lowest ids win",
     "greatest": "the last in alphabetical order wins",
@@ -34,7 +35,7 @@ class Moment:
     def summary(self) -> str:
         return (
             f"After {count(self.merges, 'merge')}: "
-            f"{len(self.alphabet) + self.merges} pieces in the "
+            f"{count(len({*self.alphabet, *self.learned}), 'piece')} in the "
             f"vocabulary, {count(_size(self.words), 'token')} in the corpus "
             f"({_size(self.replay.start):,} at the start)."
         )
@@ -58,11 +59,12 @@ class Moment:
         # A few words read best as a list, and many as running text.
         layout = "display:block" if len(shown) <= 8 else "display:inline-block;margin-right:16px"
         html = "".join(
-            tag("div", f"{self._word(word)} {quiet(f'×{n}')}", layout) for word, n in shown
+            tag("div", f"{self._word(word)} {quiet(f'×{n:,}')}", layout) for word, n in shown
         )
         if (hidden := len(self.words) - len(shown)) > 0:
             html += quiet(f"and {count(hidden, 'more word')}")
-        return heading("Corpus " + quiet("the next pair is boxed")) + tag("div", html, dir="ltr")
+        note = quiet("the next pair is boxed") if self.next else ""
+        return heading(f"Corpus {note}") + tag("div", html, dir="ltr")
 
     def race(self) -> str:
         winner = self.next.pair if self.next else None
@@ -92,7 +94,10 @@ class Moment:
 
     def vocabulary(self) -> str:
         learned = (self._piece(piece, f"{number}") for number, piece in enumerate(self.learned, 1))
-        pieces = " ".join([*map(self._piece, self.alphabet[:80]), *learned])
+        alphabet = [*map(self._piece, self.alphabet[:MAX_ALPHABET])]
+        if hidden := len(self.alphabet[MAX_ALPHABET:]):
+            alphabet.append(quiet(f"and {count(hidden, 'more character')}"))
+        pieces = " ".join([*alphabet, *learned])
         return heading("Vocabulary " + quiet("merged pieces carry their number")) + tag(
             "div", pieces, dir="ltr"
         )
@@ -147,18 +152,23 @@ class Moment:
         pair: Pair[str] = candidate.pair
         won = self.next is not None and pair == self.next.pair
         tied = self.next is not None and pair in self.next.rivals
-        score = str(candidate.seen)
+        score = f"{candidate.seen:,}"
         if candidate.apart:
-            working = f"{candidate.seen}/({candidate.apart[0]}×{candidate.apart[1]}) ="
+            working = f"{candidate.seen}/({candidate.apart[0]}×{candidate.apart[1]})&nbsp;="
             score = f"{quiet(working)} {_score(candidate):.3g}"
         colour = (
             style.ORANGE if won else tint(style.ORANGE, 0.55) if tied else tint(style.GREY, 0.6)
         )
-        verdict = tag("b", "◀ wins") if won else "tied" if tied else ""
+        verdict = tag("b", "◀&nbsp;wins") if won else "tied" if tied else ""
         cells = [
-            " ".join(map(self._piece, pair)),
+            tag(
+                "span",
+                " ".join(map(self._piece, pair)),
+                "display:block;width:max-content",
+                dir="ltr",
+            ),
             score,
-            style.bar(_score(candidate) / highest, colour, 60),
+            style.bar(_score(candidate) / highest, colour, 24 if candidate.apart else 60),
             verdict,
         ]
         title = f"{' + '.join(map(readable, pair))}: seen {count(candidate.seen, 'time')}"

@@ -68,10 +68,9 @@ def heading(html: str) -> str:
 
 
 def columns(parts: Iterable[str], width: int = 240) -> str:
-    """Side by side where there is room, otherwise one below another."""
-    boxes = (
-        tag("div", part, f"flex:1 1 {width}px;min-width:0;margin-right:20px") for part in parts
-    )
+    """Side by side where each can have `width` pixels, otherwise one below another."""
+    box = f"flex:1 1 {width}px;min-width:0;margin-right:12px;overflow-x:auto"
+    boxes = (tag("div", part, box) for part in parts)
     return tag("div", "".join(boxes), "display:flex;flex-wrap:wrap")
 
 
@@ -84,7 +83,7 @@ def row(cells: Iterable[str], align: str, cell: str = "td", **attributes: str) -
     """A table row. `align` has an "l" or an "r" for each cell."""
     sides = {"l": "left", "r": "right"}
     html = "".join(
-        tag(cell, content, f"text-align:{sides[side]};padding:2px 10px 2px 0;vertical-align:middle")
+        tag(cell, content, f"text-align:{sides[side]};padding:2px 8px 2px 0;vertical-align:middle")
         for content, side in zip(cells, align, strict=True)
     )
     return tag("tr", html, "background-color:transparent", **attributes)
@@ -114,9 +113,23 @@ def message(text: str) -> Picture:
     )
 
 
-def count(number: int, noun: str) -> str:
+def count(number: int, noun: str, plural: str = "") -> str:
     """
-    >>> count(1, "token"), count(1200, "token")
-    ('1 token', '1,200 tokens')
+    >>> count(1, "token"), count(1200, "token"), count(2, "patch", "patches")
+    ('1 token', '1,200 tokens', '2 patches')
     """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Only none is 0%, and only all is 100%.
+
+    >>> percent(0.729), percent(1e-9), percent(0.998, 0), percent(1)
+    ('72.9%', 'under 0.1%', 'over 99%', '100.0%')
+    """
+    least = 0.01 / 10**decimals
+    if 0 < share < least / 2:
+        return f"under {least:.{decimals}%}"
+    if 1e-12 < 1 - share < least / 2:
+        return f"over {1 - least:.{decimals}%}"
+    return f"{share:.{decimals}%}"

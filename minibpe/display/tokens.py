@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
+from minibpe.algorithms.wordpiece import PREFIX
 from minibpe.display import style
 from minibpe.display.pieces import is_partial, readable, readable_html
 from minibpe.display.style import Picture, count, quiet, tag, tint
 from minibpe.models.tokenizer import AnyTokenizer
 from minibpe.models.tokens import Token, Tokens
+from minibpe.models.wordpiece import WordPiece
+from minibpe.pipeline.decoders import BYTE_PIECES, SPACE_MARK
 
 # A browser needs half a second for 5,000 chips, and nobody reads that many.
 MAX_DRAWN = 300
@@ -68,9 +71,9 @@ def side_by_side(text: str, tokenizers: Mapping[str, AnyTokenizer], below: str =
         unknown = tokens.ids.count(unknown_id) if unknown_id is not None else 0
         total = count(len(tokens), "token") + (f", ⚠ {unknown} unknown" if unknown else "")
         bar = style.bar(len(tokens) / most, style.BLUE, 130)
-        label = f"{tag('b', escape(name))}<br>{total}<br>{bar}"
+        label = "<br>".join([tag("b", escape(name)), *total.split(", "), bar])
         drawn = [
-            _linked_chip(t, at, below, t.id == unknown_id) for at, t in enumerate(tokens[:limit])
+            _linked_chip(t, at, below, tokenizers[name]) for at, t in enumerate(tokens[:limit])
         ]
         if len(tokens) > limit:
             drawn.append(quiet(f"and {len(tokens) - limit:,} more"))
@@ -80,17 +83,18 @@ def side_by_side(text: str, tokenizers: Mapping[str, AnyTokenizer], below: str =
 
 
 def _labelled(label: str, content: str) -> str:
-    left = tag("div", label, "flex:0 0 190px;line-height:1.35")
+    left = tag("div", label, "flex:0 0 150px;line-height:1.35")
     right = tag("div", content, "flex:1 1 300px;min-width:0", dir="ltr")
     line = f"border-top:1px solid {tint(style.GREY, 0.3)}"
     return tag("div", left + right, f"display:flex;flex-wrap:wrap;padding:7px 0;{line}")
 
 
-def _linked_chip(token: Token, position: int, below: str, unknown: bool) -> str:
-    data = token.piece if isinstance(token.piece, bytes) else token.piece.encode()
-    spelled = data.hex(" ").upper()
+def _linked_chip(token: Token, position: int, below: str, tokenizer: AnyTokenizer) -> str:
+    unknown = token.id == tokenizer.unknown_id
+    data = b"" if unknown else _bytes_of(token.piece, tokenizer)
+    spelled = data.hex(" ").upper() or "lost"
     caption = {"ids": str(token.id), "bytes": spelled}.get(below, "")
-    remark = ", part of a character" if is_partial(token.piece) else ", unknown" if unknown else ""
+    remark = ", part of a character" if is_partial(data) else ", unknown" if unknown else ""
     characters = " ".join(f"c{at}" for at in range(token.start, token.end))
     return chip(
         token.piece,
@@ -101,6 +105,17 @@ def _linked_chip(token: Token, position: int, below: str, unknown: bool) -> str:
         data_is=characters,
         data_lights=characters,
     )
+
+
+def _bytes_of(piece: str | bytes, tokenizer: AnyTokenizer) -> bytes:
+    """The bytes of the text that a piece stands for, and not those of its marks."""
+    if isinstance(piece, bytes):
+        return piece
+    if piece in BYTE_PIECES:
+        return bytes([BYTE_PIECES.index(piece)])
+    if isinstance(tokenizer, WordPiece):
+        return piece.removeprefix(PREFIX).encode()
+    return piece.replace(SPACE_MARK, " ").encode()
 
 
 def _total(total: int, noun: str, shown: int) -> str:

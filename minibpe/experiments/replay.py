@@ -12,6 +12,9 @@ from minibpe.algorithms.bpe import MergeRound, Pair, Word
 from minibpe.errors import MinibpeError
 
 MAX_MERGES = 60
+MAX_COUNT = 10**9
+# A word and its count, with any punctuation of a list after them. Or else a plain word.
+_ITEM = re.compile(r"(\S+?)[×*]([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:[,;]|\.?(?!\S))|\S+")
 
 
 class Candidate(NamedTuple):
@@ -32,13 +35,15 @@ class Node(NamedTuple):
 def parse_corpus(text: str) -> Counter[str]:
     """Words between white space. A word may end in a count.
 
-    >>> parse_corpus("low×5 lower*2 low")
+    >>> parse_corpus("low×5, lower*2 low")
     Counter({'low': 6, 'lower': 2})
     """
     words: Counter[str] = Counter()
-    for item in text.split():
-        counted = re.fullmatch(r"(.+)[×*]([1-9][0-9]{0,5})", item)
-        words[counted[1] if counted else item] += int(counted[2]) if counted else 1
+    for item in _ITEM.finditer(text):
+        times = int(item[2].replace(",", "")) if item[2] else 1
+        if not 1 <= times <= MAX_COUNT:
+            raise MinibpeError(f"The count of {item[1]!r} must be from 1 to {MAX_COUNT:,}.")
+        words[item[1] or item[0]] += times
     return words
 
 
@@ -90,8 +95,11 @@ class Replay:
             for a, b in sorted(scores, key=lambda pair: -scores[pair])
         ]
 
-    def probe(self, word: str, merges: int) -> list[Node]:
-        """How a word is cut after some merges: for BPE, one tree for each token."""
+    def probe(self, text: str, merges: int) -> list[Node]:
+        """How some words are cut after some merges: for BPE, one tree for each token."""
+        return [node for word in text.split() for node in self._cut(word, merges)]
+
+    def _cut(self, word: str, merges: int) -> list[Node]:
         if self.score:
             pieces = wordpiece.encode(word, {*self.alphabet(), *self.learned(merges)})
             return [Node(piece) for piece in pieces or ["[UNK]"]]

@@ -3,27 +3,33 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
 
 from minibpe.algorithms import unigram
 from minibpe.errors import MinibpeError
+from minibpe.models.unigram import UNKNOWN_PENALTY, Unigram
+from minibpe.pipeline.decoders import BYTE_PIECES, SPACE_MARK, UNKNOWN
 
 MAX_LISTED = 64
 DRAWS = 200
+Span = tuple[int, int]
 
 
 class Edge(NamedTuple):
     start: int
     end: int
     probability: float
-    share: float  # the chance that a sampled path uses it
+    chance: float  # that a path drawn at this temperature uses it
 
 
 class RankedPath(NamedTuple):
     pieces: tuple[str, ...]
+    spans: list[Span]
     probability: float
-    share: float
+    share: float  # of the word's probability, which no temperature changes
+    chance: float  # of being drawn at this temperature
     drawn: int
 
 
@@ -34,10 +40,28 @@ class WordLattice:
     paths: list[RankedPath]  # the best ones, best first
     path_count: int
     draws: list[tuple[str, ...]]
+    missing: dict[str, list[str]]  # what stands for each character that has no piece
 
 
-def explore(word: str, scores: unigram.Scores, temperature: float, seed: int) -> WordLattice:
-    lattice = unigram.build_lattice(word, scores)
+def explore(
+    word: str, model: Unigram | unigram.Scores, temperature: float, seed: int
+) -> WordLattice:
+    """A Unigram's paths are those that it would choose from: normalized, split, and with bytes."""
+    if isinstance(model, Unigram):
+        chunks = model.stages.split(model.stages.normalize(word), at_start=True)
+        scores = {piece.replace(SPACE_MARK, model.space): s for piece, s in model.scores.items()}
+        unknown, space = min(scores.values()) - UNKNOWN_PENALTY, model.space
+        word = "".join(chunks)
+        missing = {c: _stand_in(model, c) for c in word if c not in scores}
+    else:
+        chunks, scores, unknown, space, missing = [word], dict(model), None, SPACE_MARK, {}
+    if not word:
+        raise MinibpeError("Nothing is left of this word once the model has normalized it.")
+
+    lattice: unigram.Lattice = [[]]
+    for chunk in chunks:
+        offset, part = len(lattice) - 1, unigram.build_lattice(chunk, scores, len(chunk), unknown)
+        lattice += [[(offset + start, score) for start, score in edges] for edges in part[1:]]
     ways = [1]
     for edges in lattice[1:]:
         ways.append(sum(ways[start] for start, _ in edges))
@@ -45,25 +69,44 @@ def explore(word: str, scores: unigram.Scores, temperature: float, seed: int) ->
         stuck = word[max(at for at, paths in enumerate(ways) if paths)]
         raise MinibpeError(f"No path crosses this word: the model has no piece for {stuck!r}.")
 
+    def spelled(path: unigram.Path) -> tuple[str, ...]:
+        pieces: list[str] = []
+        for part in path:
+            if not pieces[-1:] == missing.get(part) == [UNKNOWN]:  # neighbouring unknowns fuse
+                pieces += missing.get(part, [part.replace(space, SPACE_MARK)])
+        return tuple(pieces)
+
     heated = unigram.with_temperature(lattice, temperature)
-    total = unigram.forward(heated)[-1]
+    total, heated_total = unigram.forward(lattice)[-1], unigram.forward(heated)[-1]
     random = Random(seed)
     draws = [unigram.sample(word, heated, random) for _ in range(DRAWS)]
     drawn = Counter(draws)
     # Rounding gives paths that tie the same order on every machine.
     best = sorted(unigram.nbest(word, lattice, MAX_LISTED), key=lambda path: -round(path[1], 9))
     return WordLattice(
-        word,
+        word.replace(space, SPACE_MARK),
         [
-            Edge(start, end, math.exp(scores[word[start:end]]), share)
-            for start, end, share in unigram.edge_shares(heated)
+            Edge(start, end, math.exp(dict(lattice[end])[start]), chance)
+            for start, end, chance in unigram.edge_shares(heated)
         ],
         [
             RankedPath(
-                pieces, math.exp(score), math.exp(score / temperature - total), drawn[pieces]
+                spelled(path),
+                list(pairwise(accumulate(map(len, path), initial=0))),
+                math.exp(score),
+                math.exp(score - total),
+                math.exp(score / temperature - heated_total),
+                drawn[path],
             )
-            for pieces, score in best
+            for path, score in best
         ],
         ways[-1],
-        draws,
+        [*map(spelled, draws)],
+        missing,
     )
+
+
+def _stand_in(model: Unigram, character: str) -> list[str]:
+    if model.byte_fallback and all(piece in model.vocab for piece in BYTE_PIECES):
+        return [BYTE_PIECES[byte] for byte in character.encode()]
+    return [UNKNOWN]

@@ -19,26 +19,38 @@ EXAMPLES = {
     "The sum grows": ("987654", "456789"),
     "A long carry": ("9999999", "1"),
 }
+# Thousands may be marked, in the Indian way too. A decimal comma, as in 1,5, does not match.
+_WHOLE_NUMBER = re.compile("[0-9]+|[0-9]{1,3}([, _][0-9]{2,3})*[, _][0-9]{3}")
 _COLUMN, _ROW, _TOP = 24, 34, 20
 _ROW_NAMES = ("first number", "second number", "sum")
 
 
 def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Widget:
     def draw(values: Values) -> Picture:
-        typed = [re.sub(r"[, _]", "", text) for text in (values.first, values.second)]
-        if not all(re.fullmatch("[0-9]+", controls.within(t, "number", MAX_DIGITS)) for t in typed):
-            return message("Type two whole numbers, with the digits 0 to 9.")
-        numbers = [*map(int, typed), sum(map(int, typed))]
+        typed = [values.first.strip(), values.second.strip()]
+        for number in typed:
+            controls.within(_digits(number), "number", MAX_DIGITS, "digits")
+        if not all(map(_WHOLE_NUMBER.fullmatch, typed)):
+            return message(
+                "Type two whole numbers, with the digits 0 to 9. "
+                "Commas may mark the thousands, as in 1,234,567."
+            )
+        separators = re.findall("[^0-9]", "".join(typed))
+        total = str(sum(int(_digits(number)) for number in typed))
+        numbers = [*typed, _in_thousands(total, separators[0]) if separators else total]
+        if values.commas:
+            numbers = [_in_thousands(_digits(number), ",") for number in numbers]
 
-        def cut(name: str, number: int) -> list[str]:
+        def cut(name: str, number: str) -> list[str]:
             if name in SCHEMES:
-                return chunk(str(number), name, int(values.size))
-            return chunk_as(load(MODELS[name]), f"{number:,}" if values.commas else str(number))
+                return chunk(_digits(number), name, int(values.size))
+            return chunk_as(load(MODELS[name]), number)
 
         rows = {
             name: [cut(name, number) for number in numbers] for name in [*SCHEMES, *values.shown]
         }
-        return _draw_sums({name: ColumnSum((a, b, total)) for name, (a, b, total) in rows.items()})
+        sums = {name: ColumnSum((a, b, c)) for name, (a, b, c) in rows.items()}
+        return _draw_sums(sums, "{} + {} = {}".format(*numbers))
 
     form = [
         controls.text("first", "First number"),
@@ -52,7 +64,15 @@ def column_sum(first: int | str = 8372915, second: int | str = 64758) -> Widget:
     return Widget("Column sum", lambda _: form, draw, first=str(first), second=str(second), **start)
 
 
-def _draw_sums(sums: Mapping[str, ColumnSum]) -> Picture:
+def _digits(number: str) -> str:
+    return re.sub("[^0-9]", "", number)
+
+
+def _in_thousands(digits: str, separator: str) -> str:
+    return separator.join(chunk(digits, "right-to-left"))
+
+
+def _draw_sums(sums: Mapping[str, ColumnSum], written: str) -> Picture:
     cards, lines = [], []
     for name, column_sum in sums.items():
         clashes = len(column_sum.clashes())
@@ -63,7 +83,8 @@ def _draw_sums(sums: Mapping[str, ColumnSum]) -> Picture:
         cards.append(tag("div", card, "margin:0 30px 10px 0;min-width:150px"))
     legend = (
         "Each box is a token, and a small 1 is a carry. "
-        "A dashed line ✗ marks a place where one row has a border and another has none."
+        "A dashed line ✗ marks a place where one row has a border and another has none. "
+        f"The real tokenizers read the numbers in {written}. The three rules get only the digits."
     )
     return Picture(
         tag("div", "".join(cards), "display:flex;flex-wrap:wrap") + quiet(legend), "\n".join(lines)
@@ -71,7 +92,7 @@ def _draw_sums(sums: Mapping[str, ColumnSum]) -> Picture:
 
 
 def _columns(column_sum: ColumnSum, description: str) -> str:
-    width = _COLUMN * (len("".join(column_sum.rows[2])) + 1) + 4
+    width = _COLUMN * (max(len("".join(row)) for row in column_sum.rows) + 1) + 4
 
     def right_of(place: int) -> float:
         return float(width - 2 - _COLUMN * place)

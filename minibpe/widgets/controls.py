@@ -5,6 +5,7 @@ from typing import Any
 
 from minibpe.errors import MinibpeError
 
+# A control may have "also": other values that are set whenever its own changes.
 Control = dict[str, Any]
 
 
@@ -63,11 +64,11 @@ def examples(options: Mapping[str, Mapping[str, Any]], label: str = "Try") -> Co
     }
 
 
-def within(value: str, what: str, limit: int) -> str:
+def within(value: str, what: str, limit: int, unit: str = "characters") -> str:
     """The typed text, if a widget can draw it quickly. Otherwise the widget shows why not."""
     if len(value) > limit:
         raise MinibpeError(
-            f"The {what} has {len(value):,} characters, and this widget takes up to {limit:,}. "
+            f"The {what} has {len(value):,} {unit}, and this widget takes up to {limit:,}. "
             "Shorten it here, or work on all of it in a code cell."
         )
     return value

@@ -10,7 +10,7 @@ from minibpe.data.vocabularies import MODELS
 from minibpe.display import style
 from minibpe.display.charts import Chart, label
 from minibpe.display.pieces import is_partial, readable
-from minibpe.display.style import Picture, heading, message, quiet, tag
+from minibpe.display.style import Picture, count, heading, message, quiet, tag
 from minibpe.display.tokens import chip, side_by_side
 from minibpe.experiments.glitches import Table, containing, gpt2_excerpt
 from minibpe.experiments.network import Floats
@@ -22,13 +22,13 @@ MAX_CHARACTERS = 80
 SUSPECTS = 100
 EXAMPLES = [" SolidGoldMagikarp", "InstoreAndOnline", " petertodd", "Nitrome", " whale"]
 _SHOWN = 6
-_BINS = 40
-# Below the first distance a row is all but untrained, and below the second it is unusual.
-_VERDICTS = [
-    (0.1, "⚠ It looks untrained", style.RED),
-    (0.42, "△ It was seldom trained", style.ORANGE),
-    (math.inf, "✓ It looks well trained", style.GREEN),
-]
+_BIN = 0.025
+_UNTRAINED = 0.1  # a distance
+_UNUSUAL = 0.05  # a share of the tokens, from the nearest
+_RULE = (
+    f"⚠ is for a distance under {_UNTRAINED}, and △ for the rest of the nearest {_UNUSUAL:.0%} of "
+    "tokens, among which are many ordinary words. Distance is a clue, and no proof."
+)
 
 
 def glitch_probe(text: str = EXAMPLES[0], embeddings: Floats | None = None) -> Widget:
@@ -40,14 +40,14 @@ def glitch_probe(text: str = EXAMPLES[0], embeddings: Floats | None = None) -> W
     def draw(values: Values) -> Picture:
         if values.suspect:
             id = table.suspects[values.suspect - 1]
-            spelled = "" if is_partial(gpt2.piece(id)) else gpt2.decode([id])
-            return _draw_probe(spelled, [id], table, tokenizers)
+            values.text = "" if is_partial(gpt2.piece(id)) else gpt2.decode([id])
+            return _draw_probe(values.text, [id], table, tokenizers)
         if not controls.within(values.text, "text", MAX_CHARACTERS):
             return message("Type a word, or step through the suspects. A space in front matters.")
         return _draw_probe(values.text, gpt2.encode(values.text), table, tokenizers)
 
     form = [
-        controls.text("text", "Text") | {"also": {"suspect": 0}},
+        controls.text("text", "Text", lines=2) | {"also": {"suspect": 0}},
         controls.examples({text.strip(): {"text": text, "suspect": 0} for text in EXAMPLES}),
         controls.player("suspect", "Suspects", SUSPECTS),
     ]
@@ -61,7 +61,13 @@ def _draw_probe(
     gpt2 = tokenizers["GPT-2"]
     id = min(ids, key=table.distances.__getitem__)
     distance = float(table.distances[id])
-    _, verdict, colour = next(entry for entry in _VERDICTS if distance < entry[0])
+    verdict, colour = _verdict(table, id)
+    which = (
+        f"GPT-2 cuts this text into {len(ids)} tokens. "
+        "Here is the one that lies nearest to the untrained rows."
+        if ids[1:]
+        else ""
+    )
     summary = (
         f"{verdict}: distance {distance:.3f}, number {table.rank(id):,} of "
         f"{len(table.distances):,} from the nearest."
@@ -86,20 +92,30 @@ def _draw_probe(
         else Picture(quiet("It is only part of a character."), "")
     )
     html = (
-        style.callout(f"{chip(gpt2.piece(id), colour)} is GPT-2's token {id}. {summary}", colour)
+        tag("div", which)
+        + style.callout(f"{chip(gpt2.piece(id), colour)} is GPT-2's token {id}. {summary}", colour)
+        + tag("div", quiet(_RULE), "margin-bottom:8px")
         + style.columns([_histogram(table, distance), details], 380)
         + cuts.html
     )
-    return Picture(
-        html,
-        "\n".join([f"{readable(gpt2.piece(id))} ({id}). {summary}", near[1], longer[1], cuts.text]),
-    )
+    lines = [which, f"{readable(gpt2.piece(id))} ({id}). {summary}", near[1], longer[1], cuts.text]
+    return Picture(html, "\n".join(filter(None, lines)))
+
+
+def _verdict(table: Table, id: int) -> tuple[str, str]:
+    if table.distances[id] < _UNTRAINED:
+        return "⚠ It looks untrained", style.RED
+    if table.rank(id) <= _UNUSUAL * len(table.distances):
+        return "△ It is unusually near the untrained rows", style.ORANGE
+    return "✓ It looks trained", style.GREEN
 
 
 def _histogram(table: Table, distance: float) -> str:
-    counts, edges = np.histogram(table.distances, _BINS, (0, 1))
-    chart = Chart((0, 1), (-0.3, 4.7))
-    across = {n / 5: f"{n / 5:g}" for n in range(6)}
+    fifths = max(5, math.ceil(5 * table.distances.max()))
+    end = fifths / 5
+    counts, edges = np.histogram(table.distances, round(end / _BIN), (0, end))
+    chart = Chart((0, end), (-0.3, 4.7))
+    across = {n / 5: f"{n / 5:g}" for n in range(fifths + 1)}
     chart.axes(
         "distance from the untrained rows",
         "tokens (log scale)",
@@ -107,7 +123,7 @@ def _histogram(table: Table, distance: float) -> str:
         {n: f"{10**n:,}" for n in range(5)},
     )
     for at in np.flatnonzero(counts).tolist():
-        told = f"{counts[at]:,} tokens are between {edges[at]:.3f} and {edges[at + 1]:.3f}"
+        told = f"{count(counts[at], 'token')} between {edges[at]:.3f} and {edges[at + 1]:.3f}"
         chart.bar(
             edges[at],
             edges[at + 1] - 0.003,
@@ -118,9 +134,11 @@ def _histogram(table: Table, distance: float) -> str:
             aria_label=told,
         )
     chart.line([(distance, -0.3), (distance, 4.7)], style.RED)
-    chart.parts.append(
-        label("◀ this token", chart.x(distance) + 4, chart.y(4.3), style.RED, text_anchor="start")
+    text, shift, anchor = (
+        ("◀ this token", 4, "start") if distance < 0.75 * end else ("this token ▶", -4, "end")
     )
+    marker = label(text, chart.x(distance) + shift, chart.y(4.4), style.RED, text_anchor=anchor)
+    chart.parts.append(marker)
     return chart.html(
         "Nearly all tokens are far from the untrained rows. A few lie on top of them."
     )

@@ -1,23 +1,21 @@
 """Every path through a word, and samples of them."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
-from itertools import accumulate, pairwise
 
 from minibpe.display import style
-from minibpe.display.charts import svg
+from minibpe.display.charts import label, shape, svg
 from minibpe.display.pieces import readable
-from minibpe.display.style import Picture, count, heading, message, quiet, tag
+from minibpe.display.style import Picture, count, heading, message, percent, quiet, tag
 from minibpe.display.tokens import chips
 from minibpe.experiments.word_lattice import Edge, RankedPath, WordLattice, explore
 from minibpe.models.unigram import Unigram
-from minibpe.pipeline.decoders import SPACE_MARK
 from minibpe.widgets import controls
 from minibpe.widgets.widget import Values, Widget
 
 MAX_CHARACTERS = 20
 TEMPERATURES = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 20, 50)
-_CELL, _LANE, _MARGIN = 74, 42, 24
+# Characters close up to fit _WIDTH, but lettering never shrinks: a longer word scrolls.
+_WIDTH, _NARROWEST_CELL, _WIDEST_CELL, _LANE, _MARGIN = 536, 41, 74, 42, 12
 _MONOSPACE = "Menlo, Consolas, DejaVu Sans Mono, monospace"
 _OPEN_ROWS = 8
 _DRAWS_SHOWN = 6
@@ -27,13 +25,12 @@ def lattice_explorer(
     model: Unigram | Mapping[str, float], word: str, examples: Sequence[str] = ()
 ) -> Widget:
     """`model` is a trained Unigram, or a mapping of each piece to its log probability."""
-    scores, prefix = (model.scores, SPACE_MARK) if isinstance(model, Unigram) else (model, "")
 
     def draw(values: Values) -> Picture:
         if not (typed := controls.within(values.word.strip(), "word", MAX_CHARACTERS)):
             return message("Type a word.")
-        spelled = prefix + typed.replace(" ", prefix or " ")
-        return _draw_lattice(explore(spelled, scores, values.temperature, values.seed))
+        lattice = explore(typed, model, values.temperature, values.seed)
+        return _draw_lattice(lattice, values.temperature)
 
     form = [
         controls.text("word", "Word"),
@@ -45,15 +42,25 @@ def lattice_explorer(
     return Widget("Lattice", lambda _: form, draw, word=word, temperature=1, seed=0)
 
 
-def _draw_lattice(lattice: WordLattice) -> Picture:
+def _draw_lattice(lattice: WordLattice, temperature: float) -> Picture:
     best = lattice.paths[0]
     summary = (
-        f"{count(len(lattice.edges), 'line')}, and {count(lattice.path_count, 'path')} along them. "
-        f"The best path's share of the word's probability is {best.share:.1%}."
+        f"The lattice has {count(len(lattice.edges), 'line')} and "
+        f"{count(lattice.path_count, 'path')}. "
+        f"The best path's share of the word's probability is {percent(best.share)}."
     )
+    if temperature != 1:
+        summary += (
+            f" At temperature {temperature:g}, its chance of being drawn is {percent(best.chance)}."
+        )
+    notes = [
+        f"{readable(character)} has no piece, so it is written {' '.join(pieces)}, "
+        "with less probability than any piece."
+        for character, pieces in lattice.missing.items()
+    ]
     legend = quiet(
         "Each box is a piece, with its probability. ★ marks the best path. "
-        "The thicker a line, the larger the share that goes that way."
+        "The thicker a line, the more of the random draws go that way."
     )
     draws = "".join(tag("div", chips(pieces), dir="ltr") for pieces in lattice.draws[:_DRAWS_SHOWN])
     below = tag("div", heading("Paths") + _paths(lattice), "margin-right:36px") + tag(
@@ -63,75 +70,93 @@ def _draw_lattice(lattice: WordLattice) -> Picture:
         style.callout(summary, style.ORANGE)
         + tag("div", _arcs(lattice), "overflow-x:auto")
         + legend
+        + (message("\n".join(notes)).html if notes else "")
         + tag("div", below, "display:flex;flex-wrap:wrap")
     )
     lines = [
         f"{' '.join(map(readable, path.pieces))}: {path.probability:.3g}"
         for path in lattice.paths[:_OPEN_ROWS]
     ]
-    return Picture(html, "\n".join([summary, *lines]))
-
-
-def _spans(pieces: Sequence[str]) -> list[tuple[int, int]]:
-    return list(pairwise(accumulate(map(len, pieces), initial=0)))
+    return Picture(html, "\n".join([summary, *notes, *lines]))
 
 
 def _arcs(lattice: WordLattice) -> str:
-    """Characters lie on the base line. Longer pieces arch over it, a lane for each length."""
-    lanes = sorted({1, *(edge.end - edge.start for edge in lattice.edges)})
-    base = _MARGIN + _LANE * (len(lanes) - 1)
-    width, height = 2 * _MARGIN + _CELL * len(lattice.word), base + _MARGIN + 10
-    best = _spans(lattice.paths[0].pieces)
+    """Characters hang below the dots. Longer pieces arch over them, as low as there is room."""
+    cell = max(_NARROWEST_CELL, min(_WIDEST_CELL, _WIDTH // len(lattice.word)))
+    best = lattice.paths[0].spans
+    names = {
+        edge: "★" * (edge[:2] in best) + readable(lattice.word[edge.start : edge.end])
+        for edge in lattice.edges
+    }
+    lanes = _lanes(names, cell)
+    base = _LANE * max(0, *lanes.values()) + 20
+    width = 2 * _MARGIN + cell * len(lattice.word)
+    height = base - _LANE * min(0, *lanes.values()) + 20
     lines, boxes = [], []
     for edge in sorted(lattice.edges, key=lambda edge: (edge[:2] in best, edge[:2])):
-        left, right = _MARGIN + _CELL * edge.start, _MARGIN + _CELL * edge.end
-        rise = _LANE * lanes.index(edge.end - edge.start)
-        chosen = edge[:2] in best
+        left, right = _MARGIN + cell * edge.start, _MARGIN + cell * edge.end
+        rise, chosen = _LANE * lanes[edge], edge[:2] in best
         lines.append(_line(edge, left, right, base, rise, chosen))
-        boxes.append(_box(edge, lattice.word, (left + right) // 2, base - rise, chosen))
-    nodes = [
-        f'<circle cx="{x}" cy="{base}" r="5" fill="{style.GREY}"/>'
-        f'<text x="{x}" y="{base + 28}" font-size="11" fill="{style.GREY}">{at}</text>'
-        for at, x in enumerate(range(_MARGIN, width, _CELL))
+        boxes.append(_box(edge, names[edge], (left + right) // 2, base - rise, chosen))
+    dots = [
+        shape("circle", cx=x, cy=base, r=10, fill="#5A5F66") + label(str(at), x, base + 4, "#FFF")
+        for at, x in enumerate(range(_MARGIN, width, cell))
     ]
     description = f"The lattice of {readable(lattice.word)}. The table below lists its paths."
-    drawing = tag("g", "".join(lines + nodes + boxes), font_family=_MONOSPACE)
-    return svg([drawing], width, height, description)
+    return tag("div", svg(lines + dots + boxes, width, height, description), f"width:{width}px")
+
+
+def _lanes(names: Mapping[Edge, str], cell: int) -> dict[Edge, int]:
+    """A lane for each box, counted up from the dots, in which it covers no other box."""
+    lanes: dict[Edge, int] = {}
+    for edge in sorted(names, key=lambda edge: (edge.end - edge.start, edge.start)):
+        taken = {
+            lane
+            for other, lane in lanes.items()
+            if cell * abs(edge.start + edge.end - other.start - other.end) / 2
+            < _half_width(names[edge]) + _half_width(names[other])
+            or (edge.start <= other.start and other.end <= edge.end)  # its line passes over
+        }
+        step = -1 if edge.end - edge.start == 1 else 1
+        lanes[edge] = step
+        while lanes[edge] in taken:
+            lanes[edge] += step
+    return lanes
+
+
+def _half_width(name: str) -> int:
+    return max(20, 4 * len(name) + 5)
 
 
 def _line(edge: Edge, left: int, right: int, base: int, rise: int, chosen: bool) -> str:
     peak = base - rise * 4 // 3  # a cubic curve reaches three quarters of the way to its handles
     lean = (right - left) // 7
-    return tag(
+    return shape(
         "path",
-        "",
         d=f"M{left} {base}C{left + lean} {peak} {right - lean} {peak} {right} {base}",
         fill="none",
         stroke=style.ORANGE if chosen else style.SKY,
-        stroke_width=f"{1.2 + 8 * edge.share:.1f}",
+        stroke_width=1.2 + 8 * edge.chance,
         stroke_linecap="round",
         data_is=f"e{edge.start}-{edge.end}",
     )
 
 
-def _box(edge: Edge, word: str, x: int, y: int, chosen: bool) -> str:
-    piece = readable(word[edge.start : edge.end])
-    label = "★" + piece if chosen else piece
-    half = max(24, 4 * len(label) + 7)
+def _box(edge: Edge, name: str, x: int, y: int, chosen: bool) -> str:
+    half, key = _half_width(name), f"e{edge.start}-{edge.end}"
     fill, outline = (style.PALE_ORANGE, style.RED) if chosen else (style.PALE_BLUE, style.BLUE)
-    key = f"e{edge.start}-{edge.end}"
-    return tag(
-        "g",
-        f'<rect x="{x - half}" y="{y - 16}" width="{2 * half}" height="32" rx="6" fill="{fill}" '
-        f'stroke="{outline}"/>'
-        f'<text x="{x}" y="{y - 1}" font-size="13" font-weight="bold" '
-        f'fill="#111">{escape(label)}</text>'
-        f'<text x="{x}" y="{y + 11}" font-size="9.5" fill="#333">{edge.probability:.2g}</text>',
-        data_is=key,
-        data_lights=f"{key} through-{key}",
-        aria_label=(
-            f"{piece}: probability {edge.probability:.3g}, on {edge.share:.1%} of sampled paths"
+    small = edge.probability < 0.001
+    number = f"{edge.probability:{'.0e' if small else '.2g'}}".replace("e-0", "e-")
+    parts = [
+        shape(
+            "rect", x=x - half, y=y - 16, width=2 * half, height=32, rx=6, fill=fill, stroke=outline
         ),
+        label(name, x, y - 2, "#111", font_size="13", font_weight="bold", font_family=_MONOSPACE),
+        label(number, x, y + 12, "#333", font_size="11"),
+    ]
+    told = f"{name}: probability {edge.probability:.3g}, in {percent(edge.chance)} of random draws"
+    return tag(
+        "g", "".join(parts), data_is=key, data_lights=f"{key} through-{key}", aria_label=told
     )
 
 
@@ -141,26 +166,27 @@ def _paths(lattice: WordLattice) -> str:
     html = style.table(rows[:_OPEN_ROWS], header, "rlrrlr")
     if rest := rows[_OPEN_ROWS:]:
         unlisted = lattice.path_count - len(rows)
-        note = quiet(f"and {count(unlisted, 'path')} less likely still") if unlisted else ""
+        note = quiet(f"and {count(unlisted, 'path')}, none more likely") if unlisted else ""
         fold = tag("summary", count(len(rest), "more path"))
         html += tag("details", fold + style.table(rest, header, "rlrrlr") + note)
     return html
 
 
 def _path_row(rank: int, path: RankedPath) -> str:
-    keys = [f"e{start}-{end}" for start, end in _spans(path.pieces)]
+    keys = [f"e{start}-{end}" for start, end in path.spans]
     cells = [
         "★" if rank == 1 else quiet(str(rank)),
         tag("span", chips(path.pieces), dir="ltr"),
         f"{path.probability:.3g}",
-        f"{path.share:.1%}",
-        style.bar(path.share, style.ORANGE if rank == 1 else style.SKY),
+        tag("span", percent(path.share), "white-space:nowrap"),
+        style.bar(path.share, style.ORANGE if rank == 1 else style.SKY, 60),
         str(path.drawn),
     ]
+    pieces = " + ".join(map(readable, path.pieces))
     return style.row(
         cells,
         "rlrrlr",
-        title=f"Path {rank}: {' + '.join(map(readable, path.pieces))}",
+        title=f"Path {rank}: {pieces} has a chance of {percent(path.chance)} in each draw",
         data_is=" ".join(f"through-{key}" for key in keys),
         data_lights=" ".join(keys),
     )

@@ -18,7 +18,7 @@ EXAMPLES = {
     "Numbers": "In 1851 the ship took 2,400 barrels.",
     "Russian": "Кит плывёт в море.",
 }
-_PER_LINE, _CELL, _LEFT, _BIT, _BASE = 56, 15, 44, 11, 84
+_PER_LINE, _CELL, _LEFT, _BIT, _BASE = 30, 17, 44, 9, 70
 
 
 def patch_explorer(text: str = EXAMPLES["Melville"], model: ByteModel | None = None) -> Widget:
@@ -43,8 +43,8 @@ def _draw_patches(data: bytes, entropies: list[float], threshold: float) -> Pict
     patches = [data[start:end] for start, end in pairwise([*starts, len(data)])]
     patch_of = [number for number, patch in enumerate(patches) for _ in patch]
     summary = (
-        f"{count(len(data), 'byte')} in {len(patches):,} patches: "
-        f"{len(data) / len(patches):.1f} bytes each."
+        f"{count(len(data), 'byte')} in {count(len(patches), 'patch', 'patches')}: "
+        f"{len(data) / len(patches):.1f} bytes per patch."
     )
     lines = []
     for first in range(0, len(data), _PER_LINE):
@@ -67,7 +67,7 @@ def _draw_patches(data: bytes, entropies: list[float], threshold: float) -> Pict
         lines.append(
             tag(
                 "div",
-                svg(parts, _LEFT + _CELL * _PER_LINE, _BASE + 26, "The entropy before each byte"),
+                svg(parts, _LEFT + _CELL * _PER_LINE, _BASE + 30, "The entropy before each byte"),
             )
         )
     legend = (
@@ -106,8 +106,9 @@ def _byte(value: int, entropy: float, at: int, starts: bool, patch: int) -> str:
             _BASE + 17,
             "#111",
             font_family="monospace",
-            font_size="13" if len(letter) == 1 else "9",
+            font_size="13" if len(letter) == 1 else "11",
         ),
     ]
-    told = f"Before {shown}: {entropy:.2f} bits" + (", so a patch starts" if starts else "")
+    why = ", so a patch starts" if at else ". The first byte always starts a patch"
+    told = f"Before {shown}: {entropy:.2f} bits" + (why if starts else "")
     return tag("g", "".join(parts), data_is=f"p{patch}", data_lights=f"p{patch}", aria_label=told)

@@ -31,18 +31,20 @@ def playground(
     upload = Upload()
 
     def draw(values: Values) -> Picture:
-        text = "\n".join(upload.read(values))[:MAX_CHARACTERS] if values.file else values.text
-        if not controls.within(text, "text", MAX_CHARACTERS):
+        if whole := "\n".join(upload.read(values)):
+            values.text = whole[:MAX_CHARACTERS]
+        if not controls.within(values.text, "text", MAX_CHARACTERS):
             return message("Type or paste some text, or pick an example.")
         if not values.shown:
             return message("Tick at least one tokenizer.")
         chosen = {
             name: tokenizers[name] if tokenizers else load(MODELS[name]) for name in values.shown
         }
-        cuts = side_by_side(text, chosen, values.below)
-        if not values.file:
+        cuts = side_by_side(values.text, chosen, values.below)
+        if not whole:
             return cuts
-        note = quiet(f"Up to its first {MAX_CHARACTERS:,} characters are shown. Type to go back.")
+        cut_short = len(whole) > MAX_CHARACTERS
+        note = quiet(f"The first {MAX_CHARACTERS:,} characters are shown.") if cut_short else ""
         return Picture(
             upload.summary.html + note + cuts.html, f"{upload.summary.text}\n{cuts.text}"
         )

@@ -47,5 +47,6 @@ def _draw(replays: Mapping[str, Replay], merges: int, probe: str) -> Picture:
         ]
         for m in moments
     ]
-    html = "".join(columns(level, width=300) for level in zip(*parts, strict=True))
+    # They never wrap, or one run's table would stand under the other's name.
+    html = "".join(columns(level, width=0) for level in zip(*parts, strict=True))
     return Picture(html, "\n".join(moment.text(probe) for moment in moments))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from minibpe.display import style
-from minibpe.display.charts import Chart
+from minibpe.display.charts import Chart, label
 from minibpe.display.style import Picture, quiet, tag
 from minibpe.errors import one_of
 from minibpe.experiments.sizes import CORPORA, PRESETS, Curve, Shape, curve_of
@@ -22,7 +22,7 @@ _SIZES = [2**power for power in range(8, 20)]
 
 
 def trade_off(preset: str = "GPT-2 small") -> Widget:
-    """The layers are built as in the preset chosen last. The curves come from training."""
+    """A preset also says how the layers are built. The curves come from training."""
     curves = {corpus: curve_of(corpus) for corpus in CORPORA}
     presets = {
         name: {"preset": name, **{key: getattr(shape, key) for key in [*_STEPS, "tied"]}}
@@ -39,6 +39,7 @@ def trade_off(preset: str = "GPT-2 small") -> Widget:
             controls.slider(key, label, sorted({*steps, *(p[key] for p in presets.values())}))
             for key, (label, steps) in _STEPS.items()
         ),
+        controls.choice("preset", "Layers built as in", list(PRESETS)),
         controls.switch("tied", "Tied tables"),
         controls.choice("corpus", "Corpus", CORPORA),
     ]
@@ -58,7 +59,15 @@ def short(number: float) -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.{0 if share >= 0.1 else 1}%}"
+    return style.percent(share, 0 if share >= 0.1 else 1)
+
+
+def _memory(size: int) -> str:
+    """
+    >>> _memory(32_768), _memory(77_194_752), _memory(4_202_692_608)
+    ('33 kB', '77 MB', '4,203 MB')
+    """
+    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{size / 1e3:,.0f} kB"
 
 
 def _draw_trade_off(shape: Shape, curve: Curve) -> Picture:
@@ -75,24 +84,26 @@ def _draw_trade_off(shape: Shape, curve: Curve) -> Picture:
         return curve.operations_per_byte(shape, n, DOCUMENT)
 
     cheapest = min(_SIZES, key=operations)
+    guess = "" if cheapest in curve.measured else " (extrapolated)"
+    beyond = " or more" if cheapest == _SIZES[-1] else ""
     summary = (
         f"Embedding table: {size:,} × {shape.width:,} = {short(shape.embedding)}, which is "
         f"{_percent(shape.embedding / shape.total)} of {short(shape.total)} parameters."
     ) + ("" if shape.tied else f" With the untied output table, {_percent(share)}.")
     facts = {
-        "Memory of the tables, at 2 bytes each": f"{2 * shape.tables / 1e6:,.0f} MB",
+        "Memory of the tables, at 2 bytes a number": _memory(2 * shape.tables),
         f"Tokens in {DOCUMENT:,} bytes ({basis})": f"{DOCUMENT / curve.at(size):,.0f}",
         "Operations for each byte": short(operations(size)),
-        "Cheapest size to run": f"{cheapest:,}",
+        f"Cheapest size to run{guess}": f"{cheapest:,}{beyond}",
     }
     tiles = (
         f"{tag('b', value, 'font-size:1.3em')}<br>{quiet(name)}" for name, value in facts.items()
     )
-    bar = style.bar(share, style.ORANGE, 600) + style.bar(
-        1 - share, style.tint(style.GREY, 0.4), 600
+    bar = style.bar(share, style.ORANGE, 480) + style.bar(
+        1 - share, style.tint(style.GREY, 0.4), 480
     )
     charts = [
-        _chart("held-out bytes per token", curve.at, size, curve),
+        _chart("held-out bytes per token", curve.at, size, curve, curve.ceiling),
         _chart("operations for each byte", operations, size, curve),
     ]
     legend = (
@@ -100,8 +111,8 @@ def _draw_trade_off(shape: Shape, curve: Curve) -> Picture:
     )
     html = (
         style.callout(f"{summary}<br>{bar}", style.ORANGE)
-        + tag("div", style.columns(tiles, 170), "margin:10px 0")
-        + style.columns(charts, 380)
+        + tag("div", style.columns(tiles, 120), "margin:10px 0")
+        + style.columns(charts, 260)
         + quiet(legend.replace("   ", " &emsp; "))
     )
     return Picture(
@@ -109,15 +120,25 @@ def _draw_trade_off(shape: Shape, curve: Curve) -> Picture:
     )
 
 
-def _chart(title: str, value: Callable[[int], float], chosen: int, curve: Curve) -> str:
+def _chart(
+    title: str, value: Callable[[int], float], chosen: int, curve: Curve, ceiling: float = 0
+) -> str:
     highest = max(map(value, _SIZES))
+    in_sight = 0 < ceiling < 2 * highest  # a higher one would flatten the curve
+    highest = max(highest, ceiling) if in_sight else highest
     unit = 10 ** math.floor(math.log10(highest / 2))
     step = next(unit * n for n in (1, 2, 5) if highest / (unit * n) <= 5)
     ticks = {step * n: short(step * n) for n in range(math.ceil(highest / step) + 1)}
-    chart = Chart((7.6, 19.4), (0, max(ticks)))
+    chart = Chart((7.6, 19.4), (0, max(ticks)), width=300)
     chart.axes(
         "vocabulary size (log scale)", title, {math.log2(n): f"{n:,}" for n in _SIZES[::3]}, ticks
     )
+    if in_sight:
+        chart.line([(7.6, ceiling), (19.4, ceiling)], style.ORANGE, stroke_dasharray="6 4")
+    if ceiling:
+        told = f"ceiling {ceiling:.2f}" + ("" if in_sight else ", far above this chart")
+        top = chart.y(min(ceiling, max(ticks))) + 14
+        chart.parts.append(label(told, chart.x(7.8), top, style.RED, text_anchor="start"))
 
     def points(sizes: Sequence[int]) -> list[tuple[float, float]]:
         return [(math.log2(n), value(n)) for n in sizes]
@@ -128,9 +149,8 @@ def _chart(title: str, value: Callable[[int], float], chosen: int, curve: Curve)
     )
     for n in _SIZES:
         measured = n in curve.measured
-        told = (
-            f"{n:,} tokens: {short(value(n))} {title}, {'measured' if measured else 'extrapolated'}"
-        )
+        basis = "measured" if measured else "extrapolated"
+        told = f"With {n:,} tokens, {title}: {short(value(n))}, {basis}"
         colour = style.BLUE if measured else style.SKY
         chart.dot(
             math.log2(n),

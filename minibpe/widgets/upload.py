@@ -16,38 +16,45 @@ START: dict[str, Any] = {"file": None, "column": "", "encoding": ""}
 
 
 class Upload:
-    """Reads the file in a widget's values, once for each file, column and encoding."""
+    """Reads the file in a widget's values, once for each file, column and encoding.
+
+    `name` is that of the file chosen last. If it was refused, `documents` is empty.
+    """
 
     def __init__(self) -> None:
+        self.name: str | None = None
         self.documents: list[str] = []
         self.summary = Picture("", "")
         self._last: object = None
 
     def controls(self, values: Values) -> list[controls.Control]:
-        """The column and the encoding are asked for only once there is a file."""
+        """The column and the encoding are asked for once there is a file, and anew for each."""
+        afresh = {"also": {"column": "", "encoding": ""}}
+        file = controls.upload("file", "Your file", MAX_UPLOAD) | afresh
         options = [controls.text("column", "Column"), controls.text("encoding", "Encoding")]
-        return [controls.upload("file", "Your file", MAX_UPLOAD), *(options if values.file else [])]
+        return [file, *(options if values.file else [])]
 
     def read(self, values: Values) -> list[str]:
-        column, encoding = (
-            controls.within(t, "name", 200).strip() or None
-            for t in (values.column, values.encoding)
-        )
-        if (asked := (values.file, column, encoding)) != self._last:
-            self.documents, self._last = [], None
-            options = Options(one_line(values.file["name"]), column, encoding)
-            check_upload_size(values.file["size"], options)  # a larger file comes with no content
-            with warnings.catch_warnings(record=True) as notes:
-                warnings.simplefilter("always")
-                self.documents = read_upload(base64.b64decode(values.file["content"]), options)
-            if not any(self.documents):
-                raise MinibpeError(f"{options.name} holds no text.")
-            size = (
-                f"{count(len(self.documents), 'document')}, "
-                f"{count(sum(map(len, self.documents)), 'character')}"
-            )
-            self.summary = message(
-                "\n".join([f"{options.name}: {size}.", *(str(n.message) for n in notes)])
-            )
+        if (asked := (values.file, values.column, values.encoding)) != self._last:
+            self.name = one_line(values.file["name"]) if values.file else None
+            self.documents, self.summary, self._last = [], Picture("", ""), None
+            if self.name is not None:
+                self.documents, self.summary = _read(self.name, values)
             self._last = asked
         return self.documents
+
+
+def _read(name: str, values: Values) -> tuple[list[str], Picture]:
+    column, encoding = (
+        controls.within(typed, "name", 200).strip() or None
+        for typed in (values.column, values.encoding)
+    )
+    options = Options(name, column, encoding, shown_in="widget")
+    check_upload_size(values.file["size"], options)  # a larger file comes with no content
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always")
+        documents = read_upload(base64.b64decode(values.file["content"]), options)
+    if not any(documents):
+        raise MinibpeError(f"{name} holds no text.")
+    size = f"{count(len(documents), 'document')}, {count(sum(map(len, documents)), 'character')}"
+    return documents, message("\n".join([f"{name}: {size}.", *(str(n.message) for n in notes)]))

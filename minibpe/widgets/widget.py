@@ -14,7 +14,10 @@ Values = SimpleNamespace
 
 
 class Widget:
-    """`controls` and `draw` are called with the current values after every change."""
+    """`controls` and `draw` are called with the current values after every change.
+
+    If `draw` assigns to a value, its control shows that, and so never disagrees with the picture.
+    """
 
     def __init__(
         self,
@@ -31,6 +34,9 @@ class Widget:
 
     def set(self, **changes: Any) -> Picture:
         """Change some values, as the controls do, and return the new picture."""
+        for control in self.controls:
+            if control["name"] in changes:
+                self.values |= control.get("also", {})
         self.values |= {name: _sendable(value) for name, value in changes.items()}
         try:
             self.controls = self._make_controls(Values(**self.values))
@@ -51,20 +57,43 @@ class Widget:
         return {
             "title": self.title,
             "controls": list(self.controls),
-            # An uploaded file need not travel back.
-            "values": {n: True if isinstance(v, dict) else v for n, v in self.values.items()},
+            # Of an uploaded file, only the name travels back.
+            "values": {n: v["name"] if isinstance(v, dict) else v for n, v in self.values.items()},
             "picture": self.picture.html,
         }
 
+    @property
+    def settings(self) -> dict[str, str]:
+        """What each control shows, under its label."""
+        values = self.view["values"]
+        return {
+            control["label"]: _in_words(values[control["name"]])
+            for control in self.controls
+            if control["kind"] not in ("examples", "again")
+            and values[control["name"]] not in (None, "", [])
+        }
+
     def _draw_with_warnings(self) -> Picture:
+        values = Values(**self.values)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            parts = [self._draw(Values(**self.values))]
+            parts = [self._draw(values)]
+        self.values = vars(values)
         said = dict.fromkeys(str(one.message) for one in caught if one.category is UserWarning)
         parts += map(message, said)
         return Picture("".join(part.html for part in parts), "\n".join(part.text for part in parts))
 
 
+def _in_words(value: str | float | list[str]) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return "; ".join(value)
+    return value if isinstance(value, str) else f"{value:,}"
+
+
 def _sendable(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_sendable, value)]
     # Half of an emoji, which a browser can send, cannot be sent back as UTF-8.
     return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value

@@ -132,10 +132,13 @@ def test_a_shorter_corpus_pulls_the_slider_back():
     assert stepper.values["merges"] == 1
 
 
-def test_samples_follow_the_shares():
+def test_samples_follow_the_chances():
     from minibpe.experiments.word_lattice import DRAWS, explore
 
     for temperature in 0.25, 1, 8:
         paths = explore("aaaa", {"a": -1.0, "aa": -1.5, "aaa": -3.0}, temperature, seed=0).paths
         assert sum(path.share for path in paths) == pytest.approx(1)
-        assert [p.drawn / DRAWS for p in paths] == pytest.approx([p.share for p in paths], abs=0.08)
+        assert sum(path.chance for path in paths) == pytest.approx(1)
+        assert [p.drawn / DRAWS for p in paths] == pytest.approx(
+            [p.chance for p in paths], abs=0.08
+        )
