@@ -2,6 +2,7 @@
 
 A saved widget points into a kernel that will be gone tomorrow, and JupyterLab then shows an error
 in place of the still picture that was saved beside it. So the pointer is not saved.
+The picture is replaced by the latest one, which the widget keeps in the output after it.
 """
 
 from typing import Any
@@ -12,9 +13,20 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 def drop_live_views(notebook: dict[str, Any]) -> None:
     """Only this package's widgets are touched: others may have no still picture to fall back on."""
     for cell in notebook.get("cells", []):
+        kept: list[dict[str, Any]] = []
         for output in cell.get("outputs", []):
-            if output.get("metadata", {}).get("minibpe", {}).get("still"):
+            if "latest" not in _marks(output):
+                kept.append(output)
+            elif kept and _marks(kept[-1]).get("still"):
+                kept[-1]["data"].update(_marks(output)["latest"])
+            if _marks(output).get("still"):
                 output["data"].pop(WIDGET_VIEW, None)
+        if "outputs" in cell:
+            cell["outputs"] = kept
+
+
+def _marks(output: dict[str, Any]) -> dict[str, Any]:
+    return dict(output.get("metadata", {}).get("minibpe", {}))
 
 
 def before_save(model: dict[str, Any], **_: Any) -> None:

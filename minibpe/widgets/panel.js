@@ -2,6 +2,9 @@
 
 const PLAY_INTERVAL_MS = 1100;
 const PATIENCE_MS = 1500;
+const OUT_OF_DATE =
+  "The picture is out of date: Python has not answered yet. " +
+  "If the kernel was restarted, copy any text of yours, then choose Run All Cells in the Run menu.";
 
 function element(name, properties = {}, ...children) {
   const node = Object.assign(document.createElement(name), properties);
@@ -219,17 +222,21 @@ const BUILDERS = {
   },
 
   upload(control, change) {
-    const input = element("input", { type: "file" });
+    const input = element("input", { type: "file", hidden: true });
+    const name = element("output");
     input.onchange = () => {
       const [file] = input.files;
       if (!file) return;
+      input.value = ""; // so that the same file can be chosen again once it is mended
       const send = (content) => change({ name: file.name, size: file.size, content });
       if (file.size > control.limit) return send("");
       const reader = new FileReader();
       reader.onload = () => send(reader.result.split("base64,")[1] ?? "");
+      reader.onerror = () => (name.textContent = `The browser could not read ${file.name}.`);
       reader.readAsDataURL(file);
     };
-    return { node: element("label", {}, caption(control), input), show: (value) => value || (input.value = "") };
+    const choose = button("Choose a file", "Choose a file", () => input.click());
+    return { node: group(control, choose, input, name), show: (value) => (name.textContent = value ?? "") };
   },
 
   again(control, change) {
@@ -246,6 +253,36 @@ const BUILDERS = {
   },
 };
 
+// Says what a part is, at the foot of as much of the panel as is on the screen.
+function tell(status, part) {
+  const text = part?.getAttribute("title") ?? part?.getAttribute("aria-label") ?? "";
+  // Each word has its own direction, or Arabic pieces would change places.
+  status.replaceChildren(...text.split(/(:? )/).map((word, at) => (at % 2 ? word : word && element("bdi", {}, word))));
+  if (!part) return;
+  const observer = new IntersectionObserver(([{ intersectionRect: seen, boundingClientRect: whole }]) => {
+    observer.disconnect();
+    const top = seen.bottom - status.offsetHeight - 4;
+    const place = part.getBoundingClientRect();
+    status.style.top = `${(place.bottom > top ? Math.min(top, place.top - status.offsetHeight - 4) : top) - whole.top}px`;
+  });
+  observer.observe(status.parentElement);
+}
+
+// A notebook would take a control's keys: "x" would cut the cell. It gets those that save and run.
+function keepKeys(panel) {
+  const suppress = "data-lm-suppress-shortcuts";
+  const share = (event) => {
+    const command = event.ctrlKey || event.metaKey;
+    const theirs = event.key === "Enter" ? command || event.shiftKey : command && event.key.toLowerCase() === "s";
+    event.target.toggleAttribute(suppress, !theirs); // on a parent it would come too late
+  };
+  panel.addEventListener("focusout", (event) => event.target.removeAttribute(suppress));
+  panel.addEventListener("keydown", share, { capture: true });
+  panel.onkeydown = (event) => {
+    if (event.key === "Escape" && !event.isComposing) panel.closest("[tabindex]")?.focus({ preventScroll: true });
+  };
+}
+
 // Pointing at a part of the picture, or reaching it with the arrow keys, lights up related parts.
 function linkParts(picture, status) {
   let current = null;
@@ -257,7 +294,7 @@ function linkParts(picture, status) {
       other.classList.toggle("mb-lit", related || other === part);
     }
     picture.classList.toggle("mb-pointing", part !== null);
-    status.textContent = part?.getAttribute("title") ?? part?.getAttribute("aria-label") ?? "";
+    tell(status, part);
   };
   // Scrolling under a resting pointer must not take the place away from the keyboard.
   let byMouse = false;
@@ -287,10 +324,10 @@ function render({ model, el }) {
   const picture = element("div", { className: "mb-picture", tabIndex: 0, role: "group" });
   const status = element("div", { className: "mb-status", role: "status" });
   const title = element("div", { className: "mb-title", textContent: model.get("view").title });
-  const panel = element("div", { className: "mb-panel" }, title, form, picture, status);
+  const warning = element("div", { className: "mb-warning", role: "alert" });
+  const panel = element("div", { className: "mb-panel" }, title, form, warning, picture, status);
   picture.setAttribute("aria-label", "Picture. The arrow keys move through its parts.");
-  // Otherwise JupyterLab takes the keys: "b" would add a cell.
-  panel.dataset.lmSuppressShortcuts = "true";
+  keepKeys(panel);
   el.append(panel);
 
   const unpoint = linkParts(picture, status);
@@ -305,11 +342,14 @@ function render({ model, el }) {
     if (awaited || !Object.keys(unsent).length) return;
     awaited = Math.random().toString(36).slice(2);
     panel.setAttribute("aria-busy", "true");
-    model.send({ request: awaited, changes: unsent });
+    const warn = () => (warning.textContent = OUT_OF_DATE);
+    impatience = setTimeout(warn, PATIENCE_MS);
+    try {
+      model.send({ request: awaited, changes: unsent });
+    } catch {
+      warn(); // the kernel that drew this is gone
+    }
     unsent = {};
-    impatience = setTimeout(() => {
-      status.textContent = "Waiting for Python. If the kernel was restarted, run this cell again.";
-    }, PATIENCE_MS);
   }
 
   function update() {
@@ -317,6 +357,7 @@ function render({ model, el }) {
     if (view.request === awaited) {
       awaited = null;
       clearTimeout(impatience);
+      warning.textContent = "";
       send({});
     }
     const unfolded = picture.querySelector("details")?.open;

@@ -2,13 +2,16 @@
 
 import base64
 import re
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
+from IPython.display import DisplayHandle, display
 
 from minibpe.display import style
+from minibpe.display.escaping import for_terminal
 from minibpe.display.style import Picture
 from minibpe.widgets import file_picker
 from minibpe.widgets.widget import Widget
@@ -16,6 +19,11 @@ from minibpe.widgets.widget import Widget
 _HERE = Path(__file__).parent
 _SVG = re.compile(r'<svg [^>]*aria-label="([^"]*)".*?</svg>', re.DOTALL)
 _LINKS = re.compile(r'( data-(is|lights)="[^"]*")')
+# The cell alone would fail in a new kernel, which has run none of the imports.
+_STILL = (
+    "A still picture. For the controls, choose Run All Cells in the Run menu. "
+    "That resets them, so first copy any text of yours."
+)
 
 
 class Panel(anywidget.AnyWidget):
@@ -29,6 +37,7 @@ class Panel(anywidget.AnyWidget):
 
     def __init__(self, widget: Widget) -> None:
         self._widget, self._request = widget, ""
+        self._latest: DisplayHandle | None = None
         super().__init__(view=widget.view)
         self.on_msg(self._on_request)
 
@@ -43,6 +52,8 @@ class Panel(anywidget.AnyWidget):
     def set(self, **changes: Any) -> Picture:
         """Change some values, as the controls do, and return the new picture."""
         self._widget.set(**changes)
+        if self._latest:
+            self._latest.update({}, raw=True, metadata=self._to_save())  # type: ignore[no-untyped-call]
         self.view = self._widget.view | {"request": self._request}
         return self.picture
 
@@ -50,13 +61,29 @@ class Panel(anywidget.AnyWidget):
         self._request = content["request"]
         self.set(**content["changes"])
 
+    def _ipython_display_(self) -> None:
+        """The live view, and an empty output that carries the latest picture to the save hook.
+
+        Updating the first output itself would rebuild the controls under the learner's hands.
+        """
+        bundle, metadata = self._repr_mimebundle_()
+        display(bundle, raw=True, metadata=metadata)  # type: ignore[no-untyped-call]
+        self._latest = self._latest or DisplayHandle()  # type: ignore[no-untyped-call]
+        self._latest.display({}, raw=True, metadata=self._to_save())  # type: ignore[no-untyped-call]
+
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The live view, and a still picture for readers without a kernel and for nbval."""
         live, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        note = style.quiet("A still picture. Run this cell to use the controls.")
-        still = style.heading(f"{self._widget.title} {note}") + _still(self.picture.html)
-        bundle = {**live, "text/html": style.tag("div", still), "text/plain": self.picture.text}
-        return bundle, {**metadata, "minibpe": {"still": True}}
+        return live | self._still_picture(), {**metadata, "minibpe": {"still": True}}
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"minibpe": {"latest": self._still_picture()}}
+
+    def _still_picture(self) -> dict[str, str]:
+        title = style.heading(f"{self._widget.title} {style.quiet(_STILL)}")
+        settings = " ".join(_setting(*setting) for setting in self._widget.settings.items())
+        html = title + style.tag("div", settings, "margin-bottom:8px") + _still(self.picture.html)
+        return {"text/html": style.tag("div", html), "text/plain": self.picture.text}
 
 
 class FilePicker(Panel):
@@ -79,6 +106,14 @@ class FilePicker(Panel):
     def column(self) -> str | None:
         """The column that was typed, if any."""
         return self.values["column"].strip() or None
+
+
+def _setting(label: str, value: str) -> str:
+    """All of a value, as it can be copied back into its control."""
+    harmless = escape("\t".join(map(for_terminal, value.split("\t"))))
+    text = style.literal(style.tag("span", harmless, dir="auto"), "white-space:pre-wrap")
+    box = "display:inline-block;max-width:100%;margin-right:16px;overflow-wrap:anywhere"
+    return style.tag("span", f"{style.quiet(escape(label) + ':')} {text}", box)
 
 
 def _still(html: str) -> str:

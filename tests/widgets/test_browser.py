@@ -1,5 +1,6 @@
 """The widgets in real JupyterLab, started with `minibpe lab`."""
 
+import re
 import urllib.error
 
 import nbformat
@@ -29,15 +30,21 @@ def lab(tmp_path_factory):
         yield browser, address, home / "minibpe-course"
 
 
-@pytest.fixture(scope="module")
-def tab(lab):
+def run_notebook(lab, name, sources):
+    """In a small window, with the file browser open as it is at the start."""
     browser, address, folder = lab
-    sources = [SETUP, *PANELS.values(), "FilePicker()", SEARCH]
     cells = [nbformat.v4.new_code_cell(code) for code in sources]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "all.ipynb")
-    tab = Tab(browser, address, "all.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
+    tab = Tab(browser, address, name, width=1024, height=768)
+    assert tab.page.locator(".jp-FileBrowser").is_visible()
     tab.run_all()
+    return tab
+
+
+@pytest.fixture(scope="module")
+def tab(lab):
+    tab = run_notebook(lab, "all.ipynb", [SETUP, *PANELS.values(), "FilePicker()", SEARCH])
     yield tab
     assert tab.errors == []
 
@@ -45,6 +52,12 @@ def tab(lab):
 @pytest.fixture(scope="module")
 def expect():
     return need("playwright.sync_api").expect
+
+
+def leave(tab):
+    """`Tab.close` would also stop the kernel of the tab that the other tests share."""
+    tab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    tab.page.close()
 
 
 def settled(panel, expect):
@@ -65,14 +78,14 @@ def test_lab_opens_on_the_first_chapter_and_it_keeps_its_pictures_overnight(lab,
     today.run_all()
     today.panel("Playground")
     today.command("docmanager:save")
-    today.close()
+    leave(today)
     assert (folder / chapters()[0].name).read_bytes() != chapters()[0].read_bytes()
 
     tomorrow = Tab(browser, address, chapters()[0].name)
     expect(tomorrow.page.get_by_text("A still picture")).to_have_count(1)
     expect(tomorrow.page.locator(".jp-OutputArea code", has_text="41236")).to_have_count(1)
     expect(tomorrow.page.get_by_text("model not found")).to_have_count(0)
-    tomorrow.close()
+    leave(tomorrow)
 
 
 def test_the_playground_links_tokens_across_rows(tab, expect):
@@ -92,13 +105,17 @@ def test_a_file_can_be_uploaded(tab, expect, title):
         panel.locator("input[type=file]").set_input_files(file)
 
     upload(bytes(6 << 20))
-    expect(panel).to_contain_text("up to 5 MB. Use read_text")
+    expect(panel).to_contain_text("up to 5 MB. Put the file beside the notebook")
     upload("subject;body\r\nHi;Où est le café ?\r\n".encode("cp1252"))
-    expect(panel).to_contain_text("which column")
+    expect(panel).to_contain_text("in the Column box")
     panel.get_by_label("Column").fill("Body")
     expect(panel).to_contain_text("<b>.csv: 1 document, 16 characters")
     expect(panel).to_contain_text("read as cp1252")
+    upload(b"note\nA second file\n")
+    expect(panel).to_contain_text("<b>.csv: 1 document, 13 characters")
+    expect(panel.get_by_label("Column")).to_have_value("")
     if title == "Playground":
+        expect(panel.get_by_label("Text", exact=True)).to_have_value("A second file")
         panel.get_by_role("button", name="Numbers").click()
         expect(panel.get_by_label("Column")).to_be_hidden()
 
@@ -155,17 +172,152 @@ def test_the_stepper_steps_and_plays(tab, expect):
 def test_works_from_the_keyboard(tab, expect, title):
     panel = tab.panel(title)
     pictures = {settled(panel, expect)}
-    for control in panel.locator("input[type=range], select").all():
-        for key in "Home", "End", "ArrowUp":
-            control.press(key)
-            pictures.add(settled(panel, expect))
-    for control in panel.locator(".mb-examples button").all():
-        control.press("Enter")
+
+    def press(control, key):
+        control.press(key)
         pictures.add(settled(panel, expect))
+
+    for slider in panel.get_by_role("slider").all():
+        last = int(slider.get_attribute("max"))
+        steps = [("End", last), ("ArrowLeft", last - 1), ("Home", 0), ("ArrowUp", 1)]
+        for key, position in [*steps, ("ArrowRight", 2), ("ArrowDown", 1)]:
+            press(slider, key)
+            assert slider.input_value() == str(position), key
+    for menu in panel.locator("select").all():
+        options = menu.locator("option").all_inner_texts()
+        for key, position in ("End", -1), ("ArrowUp", -2), ("Home", 0), ("ArrowDown", 1):
+            press(menu, key)
+            assert menu.input_value() == options[position], key
+    for box in panel.get_by_role("checkbox").all()[-1:]:
+        before = box.is_checked()
+        press(box, "Space")
+        assert box.is_checked() != before
+    for button in panel.locator(".mb-examples button").all():
+        press(button, "Enter")
     assert len(pictures) > 2
     assert not [picture for picture in pictures if "The widget failed" in picture]
-    panel.locator(".mb-picture").press("ArrowRight")
-    expect(panel.locator(".mb-status")).not_to_be_empty()
+
+
+@pytest.mark.parametrize("title", PANELS)
+def test_is_readable_in_a_small_window(tab, expect, title):
+    panel = tab.panel(title)
+    if title == "Lattice":
+        panel.get_by_label("Word").fill("unthinkingly")
+    settled(panel, expect)
+    sizes = panel.locator("svg text").evaluate_all(
+        "all => all.map(t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a)"
+    )
+    assert min(sizes, default=10) >= 10
+    assert panel.locator(".mb-picture").evaluate("node => node.scrollWidth <= node.clientWidth")
+
+    picture, status = panel.locator(".mb-picture"), panel.get_by_role("status").last
+    panel.evaluate("node => node.scrollIntoView({block: 'start'})")
+    picture.evaluate("node => node.focus({preventScroll: true})")
+    tab.page.keyboard.press("ArrowRight")
+    first = picture.locator("[data-lights]").first
+    expect(status).to_have_text(first.get_attribute("title") or first.get_attribute("aria-label"))
+    expect(status).to_be_in_viewport(ratio=0.99)
+
+
+def test_each_score_stays_under_its_own_name(tab):
+    panel = tab.panel("Merge stepper: two scores")
+    frequency, counts, likelihood, scores = (
+        panel.get_by_text(text, exact=True).bounding_box()["x"]
+        for text in ("Frequency", "Pair counts", "Likelihood", "Pair scores")
+    )
+    assert frequency == counts < likelihood == scores
+
+
+def test_the_readout_keeps_arabic_in_its_order(tab, expect):
+    panel = tab.panel("Playground")
+    panel.get_by_label("Text", exact=True).fill("الم")
+    settled(panel, expect)
+    panel.locator('[title^="الم:"]').first.hover()
+    status = panel.locator(".mb-status")
+    expect(status).to_contain_text("الم: id")
+    letters = status.evaluate("""node => [0, 1, 2].map(at => {
+        const text = document.createTreeWalker(node, NodeFilter.SHOW_TEXT).nextNode();
+        const range = new Range();
+        range.setStart(text, at);
+        range.setEnd(text, at + 1);
+        return range.getBoundingClientRect().right;
+    })""")
+    assert letters[0] > letters[1] > letters[2]
+
+
+def test_a_step_in_the_probe_shows_in_its_text_box(tab, expect):
+    panel = tab.panel("Glitch probe")
+    panel.get_by_role("button", name="whale").click()
+    settled(panel, expect)
+    panel.get_by_label("Step forward").click()
+    expect(panel.get_by_role("textbox")).to_have_value("InstoreAndOnline")
+
+
+def test_a_widget_owns_its_keys_but_those_that_save_run_and_leave(lab, expect):
+    sources = [
+        "from minibpe.widgets import *",
+        "merge_stepper()",
+        "lattice_explorer({'a': -1, 'aa': -1}, 'a' * 6)",
+    ]
+    tab = run_notebook(lab, "keys.ipynb", sources)
+    panel, cells = tab.panel("Merge stepper"), tab.page.locator(".jp-CodeCell")
+    kinds = ["button", "select", "[type=range]", "[type=checkbox]", ".mb-picture"]
+    summary = tab.panel("Lattice").locator("summary")
+    for control in [*(panel.locator(kind).first for kind in kinds), summary]:
+        for key in "xbm":
+            control.press(key)
+            expect(control).to_be_focused()
+            assert cells.count() == tab.page.locator(".jp-Cell").count() == 3, key
+
+    corpus = panel.get_by_label("Corpus")
+    tab.page.evaluate("""() => {
+        window.saves = 0;
+        window.jupyterapp.commands.commandExecuted.connect((_, { id }) => {
+            window.saves += id === "docmanager:save";
+        });
+    }""")
+    tab.panel("Lattice").locator(".mb-picture").press("ArrowRight")
+    for count, control in enumerate([corpus, panel.get_by_role("slider"), summary], start=1):
+        control.press("ControlOrMeta+s")
+        tab.page.wait_for_function(f"window.saves === {count}")
+    for count, control in enumerate([corpus, panel.get_by_role("slider")], start=4):
+        control.click()
+        control.press("Shift+Enter")
+        expect(cells.nth(1).locator(".jp-InputPrompt")).to_have_text(f"[{count}]:")
+    corpus.click()
+    corpus.press("Escape")
+    tab.page.keyboard.press("b")
+    expect(cells).to_have_count(4)
+    leave(tab)
+
+
+def test_a_learner_who_comes_back_finds_their_input_and_advice_that_works(lab, expect):
+    today = run_notebook(lab, "back.ipynb", ["from minibpe.widgets import *", "merge_stepper()"])
+    panel = today.panel("Merge stepper")
+    panel.get_by_label("Corpus").fill("hug*10 <b>$x$")
+    panel.get_by_label("Probe word").fill("hugs")
+    settled(panel, expect)
+    panel.get_by_label("Step forward").click()
+    expect(panel).to_contain_text("After 1 merge: 9 pieces")
+    today.command("docmanager:save")
+
+    today.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    today.wait_until_idle()
+    panel.get_by_label("Corpus").fill("too late")
+    expect(panel.get_by_role("alert")).to_have_text(re.compile("out of date.*Run All Cells"))
+    expect(panel.locator(".mb-picture")).to_have_css("opacity", "0.3")
+    assert today.errors == []
+    leave(today)
+
+    tomorrow = Tab(*lab[:2], "back.ipynb", width=1024, height=768)
+    output = tomorrow.page.locator(".jp-OutputArea-output")
+    expect(output).to_contain_text("After 1 merge: 9 pieces")
+    expect(output).to_contain_text("Corpus: hug*10 <b>$x$ Probe word: hugs")
+    expect(output).to_contain_text("choose Run All Cells in the Run menu")
+    tomorrow.page.get_by_role("menuitem", name="Run", exact=True).click()
+    tomorrow.page.get_by_role("menu").get_by_text("Run All Cells", exact=True).click()
+    expect(tomorrow.panel("Merge stepper")).to_contain_text("After 0 merges")
+    leave(tomorrow)
 
 
 @pytest.mark.parametrize("title", TEXT_BOXES)
