@@ -168,11 +168,10 @@ class Moment:
                 dir="ltr",
             ),
             score,
-            style.bar(_score(candidate) / highest, colour, 24 if candidate.apart else 60),
-            verdict,
+            f"{style.bar(_score(candidate) / highest, colour, 44)} {verdict}",
         ]
         title = f"{' + '.join(map(readable, pair))}: seen {count(candidate.seen, 'time')}"
-        return style.row(cells, "lrll", title=title, data_lights=self._key(pair))
+        return style.row(cells, "lrl", title=title, data_lights=self._key(pair))
 
     def _tree(self, node: Node) -> str:
         colour = (

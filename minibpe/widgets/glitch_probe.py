@@ -75,7 +75,7 @@ def _draw_probe(
 
     def listed(title: str, others: list[int], otherwise: str) -> tuple[str, str]:
         shown = others[:_SHOWN]
-        drawn = " ".join(chip(gpt2.piece(i), style.SKY, f"{table.distances[i]:.2f}") for i in shown)
+        drawn = " ".join(chip(gpt2.piece(i), style.SKY, f"{table.distances[i]:.3f}") for i in shown)
         more = quiet(f" and {len(others) - _SHOWN:,} more") if others[_SHOWN:] else ""
         html = heading(title) + tag("div", drawn + more or quiet(otherwise), dir="ltr")
         return html, f"{title}: " + " ".join(readable(gpt2.piece(i)) for i in shown)

@@ -219,8 +219,14 @@ def test_is_readable_in_a_small_window(tab, expect, title):
     expect(status).to_be_in_viewport(ratio=0.99)
 
 
-def test_each_score_stays_under_its_own_name(tab):
+def test_each_score_stays_under_its_own_name(tab, expect):
     panel = tab.panel("Merge stepper: two scores")
+    panel.get_by_label("Corpus").fill("harpoon*120 harpooner*35 whale*400 whaling*77 quay")
+    settled(panel, expect)
+    panel.get_by_role("slider").fill("6")
+    expect(panel).to_contain_text("After 6 merges")
+    for table in panel.locator("table").all():
+        assert table.evaluate("node => node.offsetWidth <= node.parentElement.clientWidth")
     frequency, counts, likelihood, scores = (
         panel.get_by_text(text, exact=True).bounding_box()["x"]
         for text in ("Frequency", "Pair counts", "Likelihood", "Pair scores")

@@ -68,10 +68,11 @@ def test_the_trade_off_draws_its_ceiling_and_marks_its_guesses():
 
 
 def test_a_temperature_changes_the_chance_of_a_path_and_not_its_share():
-    panel = lattice_explorer({"a": math.log(0.5), "b": math.log(0.2), "ab": math.log(0.3)}, "ab")
-    chance = 0.3**0.25 / (0.3**0.25 + 0.1**0.25)
-    said = f"probability is 75.0%. At temperature 4, its chance of being drawn is {chance:.1%}."
-    assert said in panel.set(temperature=4).text
+    model = {"s": 0.15, "e": 0.15, "a": 0.1, "h": 0.05, "o": 0.05, "r": 0.05, "as": 0.06}
+    model |= {"sh": 0.05, "ore": 0.08, "re": 0.07, "shore": 0.04, "hore": 0.01}  # chapter 05's
+    panel = lattice_explorer({piece: math.log(p) for piece, p in model.items()}, "ashore")
+    said = "probability is 72.9%. At temperature 50, its chance of being drawn is 9.2%."
+    assert said in panel.set(temperature=50).text
 
 
 @pytest.fixture(scope="module")
