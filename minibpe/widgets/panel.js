@@ -272,15 +272,18 @@ function tell(status, part) {
 function keepKeys(panel) {
   const suppress = "data-lm-suppress-shortcuts";
   const share = (event) => {
+    if (!panel.contains(event.target)) return;
     const command = event.ctrlKey || event.metaKey;
     const theirs = event.key === "Enter" ? command || event.shiftKey : command && event.key.toLowerCase() === "s";
     event.target.toggleAttribute(suppress, !theirs); // on a parent it would come too late
   };
   panel.addEventListener("focusout", (event) => event.target.removeAttribute(suppress));
-  panel.addEventListener("keydown", share, { capture: true });
+  // Only the window hears of a key before Notebook 7 does.
+  window.addEventListener("keydown", share, { capture: true });
   panel.onkeydown = (event) => {
     if (event.key === "Escape" && !event.isComposing) panel.closest("[tabindex]")?.focus({ preventScroll: true });
   };
+  return () => window.removeEventListener("keydown", share, { capture: true });
 }
 
 // Pointing at a part of the picture, or reaching it with the arrow keys, lights up related parts.
@@ -327,7 +330,7 @@ function render({ model, el }) {
   const warning = element("div", { className: "mb-warning", role: "alert" });
   const panel = element("div", { className: "mb-panel" }, title, form, warning, picture, status);
   picture.setAttribute("aria-label", "Picture. The arrow keys move through its parts.");
-  keepKeys(panel);
+  const releaseKeys = keepKeys(panel);
   el.append(panel);
 
   const unpoint = linkParts(picture, status);
@@ -383,6 +386,7 @@ function render({ model, el }) {
   update();
   return () => {
     model.off("change:view", update);
+    releaseKeys();
     clearTimeout(impatience);
     built.forEach((control) => control.stop?.());
   };
