@@ -101,8 +101,9 @@ def run_cell(socket, source):
     while True:
         reply = json.loads(socket.recv())
         assert reply["msg_type"] != "error", reply["content"]
-        if reply["msg_type"] == "execute_result":
-            outputs.append({"output_type": "execute_result", **reply["content"]})
+        if reply["msg_type"] in ("execute_result", "display_data"):
+            reply["content"].pop("transient", None)
+            outputs.append({"output_type": reply["msg_type"], **reply["content"]})
         ours = reply["parent_header"].get("msg_id") == header["msg_id"]
         if ours and reply["content"].get("execution_state") == "idle":
             return outputs
