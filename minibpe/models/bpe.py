@@ -39,7 +39,7 @@ class BPE(Tokenizer[Piece]):
     @cached_property
     def _priority(self) -> bpe.Priority[Piece]:
         if self.stored_merges is None:
-            return bpe.by_rank(self.ranks or self.vocab)
+            return bpe.by_rank(dict((self.ranks or self.vocab).items()))  # quicker than its view
         return bpe.in_order(self.stored_merges)
 
     @property

@@ -1,5 +1,6 @@
 """Cutting text into chunks with a pattern. No token crosses from one chunk to the next."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -60,6 +61,10 @@ class Split(Splitter):
             compiled(self.pattern) if keeps_matches and self.pattern in patterns.COMPLETE else None
         )
 
+    @cached_property
+    def _finds_ascii_chunks(self) -> re.Pattern[str]:
+        return patterns.for_ascii(r"\S+" if self._drops_white_space else self.pattern)
+
     @property
     def _drops_white_space(self) -> bool:
         return (self.pattern, self.behavior, self.invert) == (r"\s+", "Removed", False)
@@ -74,7 +79,11 @@ class Split(Splitter):
         return self.pattern in (r"\p{N}", r"\p{N}+") and self.behavior == "Isolated"
 
     def run(self, text: str) -> list[str]:
-        return self._finds_chunks.findall(text) if self._finds_chunks else super().run(text)
+        if not (pattern := self._finds_chunks):
+            return super().run(text)
+        if text.isascii():
+            return self._finds_ascii_chunks.findall(text)
+        return pattern.findall(text, concurrent=False)  # or it gives up the GIL at every match
 
     def spans(self, text: str) -> list[Span]:
         kept: list[Span] = []
