@@ -1,9 +1,5 @@
 """Pre-split patterns. They need the `regex` package: `re` has no Unicode categories."""
 
-import re
-
-import regex
-
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
 _LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -60,17 +56,3 @@ VARIANTS: dict[tuple[str, str | None], str] = {(name, None): NAMED[name] for nam
 SAFE_TO_CUT_AT_SPACES = frozenset([WORDS_AND_SPACES, RUNS, *VARIANTS.values()])
 # These have no groups, match all of any text, and never backtrack far.
 COMPLETE = SAFE_TO_CUT_AT_SPACES | {MARKED_WORDS}
-
-
-def for_ascii(pattern: str) -> re.Pattern[str]:
-    r"""One of those, for ASCII text only. With its sets spelled out, the quicker `re` can run it.
-
-    >>> for_ascii(r" ?\p{N}+").pattern
-    ' ?[0123456789]+'
-    """
-    everything = "".join(map(chr, range(128)))
-
-    def spelled_out(a_set: re.Match[str]) -> str:
-        return f"[{re.escape(''.join(regex.findall(a_set[0], everything)))}]"
-
-    return re.compile(re.sub(r"\[.+?\]|\\p\{\w+\}|\\[sS]", spelled_out, pattern))

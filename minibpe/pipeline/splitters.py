@@ -63,7 +63,7 @@ class Split(Splitter):
 
     @cached_property
     def _finds_ascii_chunks(self) -> re.Pattern[str]:
-        return patterns.for_ascii(r"\S+" if self._drops_white_space else self.pattern)
+        return _for_ascii(r"\S+" if self._drops_white_space else self.pattern)
 
     @property
     def _drops_white_space(self) -> bool:
@@ -120,6 +120,20 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
         raise MinibpeError(
             f"The pattern {pattern[:200]!r} is not a valid regular expression: {error}."
         ) from None
+
+
+def _for_ascii(pattern: str) -> re.Pattern[str]:
+    r"""A pattern of ours for ASCII text. With its sets spelled out, the quicker `re` can run it.
+
+    >>> _for_ascii(r" ?\p{N}+").pattern
+    ' ?[0123456789]+'
+    """
+    everything = "".join(map(chr, range(128)))
+
+    def spelled_out(a_set: re.Match[str]) -> str:
+        return f"[{re.escape(''.join(regex.findall(a_set[0], everything)))}]"
+
+    return re.compile(re.sub(r"\[.+?\]|\\p\{\w+\}|\\[sS]", spelled_out, pattern))
 
 
 def matches(pattern: str, text: str) -> Iterator[tuple[int, int]]:
