@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ class Session:
     def __init__(self) -> None:
         self.my: Any = _Answers(self)
         self._own_exercises = Path(FOLDER).absolute()  # a kernel starts in its notebook's folder
+        self._find_once = cache(self._find)  # `my` is used in inner loops
         self._passed: dict[str, Any] = {}
         self._given: dict[str, Any] = {}  # the answers as they were checked, right or wrong
         self._defined: dict[str, Any] = {}  # what the notebook had under each name at its check
@@ -82,7 +84,7 @@ class Session:
             if (now := _notebook().get(name, then)) is not then and not same(now, then):
                 self._note(_CHANGED, name)
             return self._passed[name]
-        exercise = self._find(name)
+        exercise = self._find_once(name)
         # An earlier chapter's exercise has no check here, so there is nothing to wait for.
         earlier = self._checked and exercise.chapter not in self._checked
         if self._checking is None and not earlier:

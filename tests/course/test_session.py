@@ -108,3 +108,10 @@ def test_a_slow_answer_passes_but_holds_up_no_later_cell(shown):
     assert shown["slow"][0].startswith("✓ Passed") and "keep the reference" in shown["slow"][0]
     is_theirs, note = shown["used when slow"]
     assert is_theirs == "False" and "right, but would take too many steps" in note
+
+
+def test_my_in_a_loop_looks_for_the_exercises_once(monkeypatch):
+    looks = []
+    monkeypatch.setattr("minibpe.course.session.use_exercises", looks.append)
+    my = Session().my
+    assert len({my.count_pairs for _ in range(100)}) == len(looks) == 1

@@ -45,6 +45,7 @@ def test_added_tokens_and_further_training_in_huggingface(trained, tmp_path):
 
 @bytes_may_be_dropped
 @pytest.mark.parametrize("name", ["cl100k_base", "bert-base-uncased", "smollm2"])
+@pytest.mark.filterwarnings("ignore:A tokenizer.json has no place")
 def test_bundled_tokenizers_in_huggingface(name, tmp_path):
     assert_huggingface_agrees(load(name), tmp_path)
 
