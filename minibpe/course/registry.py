@@ -138,16 +138,21 @@ def use_exercises(folder: Path | None) -> dict[str, Exercise]:
 
 
 def own_exercises() -> dict[str, Exercise]:
-    """An instructor's exercise takes the place of the course's of the same name, in its chapter."""
-    course = course_exercises()
-    return {
-        name: replace(own, chapter=course.get(name, own).chapter)
-        for name, own in (load_exercises(own_folder) if own_folder else {}).items()
-    }
+    return load_exercises(own_folder) if own_folder else {}
 
 
 def all_exercises() -> dict[str, Exercise]:
-    return course_exercises() | own_exercises() if own_folder else course_exercises()
+    return _together(own_folder) if own_folder else course_exercises()
+
+
+@cache
+def _together(folder: Path) -> dict[str, Exercise]:
+    """An instructor's exercise takes the place of the course's of the same name, in its chapter."""
+    course = course_exercises()
+    return course | {
+        name: replace(own, chapter=course.get(name, own).chapter)
+        for name, own in load_exercises(folder).items()
+    }
 
 
 def find(name: object) -> Exercise:

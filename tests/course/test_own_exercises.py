@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from minibpe.cli import main
-from minibpe.course.registry import use_exercises
+from minibpe.course.registry import all_exercises, use_exercises
 from tests.course.test_one_week import table, write
 
 START = 'from minibpe.course.registry import Chapter\nchapter = Chapter("week_2")\n'
@@ -81,3 +81,9 @@ def test_a_replacement_counts_and_stays_in_its_chapter(chapter):
     assert marks("--chapters", chapter)["utf8_length"] == "1"
     feedback = Path("g-feedback/a.txt").read_text(encoding="utf-8")
     assert "01_words" in feedback and "week_2" not in feedback
+
+
+def test_the_list_of_exercises_is_not_made_again_at_each_use_of_my():
+    hand_in(DOUBLE)
+    use_exercises(Path("private"))
+    assert all_exercises() is all_exercises() and "double" in all_exercises()
