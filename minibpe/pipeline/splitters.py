@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import regex
 
@@ -61,10 +61,6 @@ class Split(Splitter):
             compiled(self.pattern) if keeps_matches and self.pattern in patterns.COMPLETE else None
         )
 
-    @cached_property
-    def _finds_ascii_chunks(self) -> re.Pattern[str]:
-        return _for_ascii(r"\S+" if self._drops_white_space else self.pattern)
-
     @property
     def _drops_white_space(self) -> bool:
         return (self.pattern, self.behavior, self.invert) == (r"\s+", "Removed", False)
@@ -82,7 +78,7 @@ class Split(Splitter):
         if not (pattern := self._finds_chunks):
             return super().run(text)
         if text.isascii():
-            return self._finds_ascii_chunks.findall(text)
+            return _for_ascii(pattern.pattern).findall(text)
         return pattern.findall(text, concurrent=False)  # or it gives up the GIL at every match
 
     def spans(self, text: str) -> list[Span]:
@@ -122,6 +118,7 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
         ) from None
 
 
+@cache
 def _for_ascii(pattern: str) -> re.Pattern[str]:
     r"""A pattern of ours for ASCII text. With its sets spelled out, the quicker `re` can run it.
 
